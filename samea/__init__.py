@@ -1,0 +1,1 @@
+"""Optimise expensive black-box functions."""
