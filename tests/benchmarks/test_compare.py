@@ -1,0 +1,40 @@
+import dataclasses
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from benchmarks import compare
+from benchmarks.solvers import PEERS
+
+
+@pytest.fixture
+def command():
+    app = typer.Typer()
+    app.command()(compare.main)
+    return lambda line: CliRunner().invoke(app, line)
+
+
+def test_the_command_runs_keeps_and_shows_whole_instances_only(command, cache):
+    line = "--suite classics-10 --solver slsqp --instances 1 --workers 1 --by-problem"
+    assert "| SLSQP" not in command(f"{line} --table-only").stdout
+    first = command(line).stdout
+    assert "\n| SLSQP |" in first
+    assert "\n| rosenbrock |" in first
+    assert (cache / "curves.png").read_bytes().startswith(b"\x89PNG")
+    assert command(f"{line} --table-only").stdout == first
+    next(cache.glob("slsqp/step*")).unlink()
+    assert "| SLSQP" not in command(f"{line} --table-only").stdout
+
+
+def test_a_missing_peer_is_named(command, monkeypatch):
+    monkeypatch.setitem(PEERS, "pybads", dataclasses.replace(PEERS["pybads"], package="not_a_package"))
+    result = command("--suite classics-10 --solver pybads --instances 1")
+    assert result.exit_code == 0
+    assert "Not running PyBADS: not_a_package is not installed" in result.stderr
+
+
+def test_an_unknown_suite_is_refused(command):
+    result = command("--suite bbob-3")
+    assert result.exit_code == 2
+    assert "bbob-3" in result.stderr
