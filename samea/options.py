@@ -1,0 +1,23 @@
+"""Checks on the plain arguments, made at the door so that the inside can be strict."""
+
+import math
+from numbers import Real as Number
+from typing import Any
+
+
+def whole(name: str, value: Any, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Number) or not least <= float(value) < math.inf or value % 1:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return math.floor(value)
+
+
+def number(name: str, value: Any, above: float = -math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Number) or not float(value) > above:
+        raise ValueError(f"{name} must be a number{f' above {above}' if above > -math.inf else ''}, not {value!r}")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)

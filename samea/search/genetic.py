@@ -1,0 +1,109 @@
+"""The genetic algorithm's operators, on DEAP. Individuals are lists of genes in the unit cube."""
+
+import random
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from deap import algorithms, base, tools
+
+from samea.arrays import Array
+from samea.spelling import unknown
+
+Operator = Callable[..., Any]
+
+# The distribution index of DEAP's bounded operators: the usual 20 keeps children near their parents.
+CROWDING = 20.0
+
+
+class Rank(base.Fitness):
+    """Operators see ranks, higher for better, so that scale, sign, constraints and failures are no concern of theirs."""
+
+    weights = (1.0,)
+
+
+class Individual(list[float]):
+    def __init__(self, genes: Sequence[float], rank: float | None = None) -> None:
+        super().__init__(genes)
+        self.fitness = Rank(() if rank is None else (rank,))
+
+
+def mutate_uniformly(individual: Individual, indpb: float) -> tuple[Individual]:
+    """Redraw each gene with probability `indpb`. DEAP has this for integers only."""
+    individual[:] = [random.random() if random.random() < indpb else gene for gene in individual]
+    return (individual,)
+
+
+OPERATORS: dict[str, dict[str, Operator]] = {
+    "selection": {"rank": tools.selRoulette, "tournament": partial(tools.selTournament, tournsize=2)},
+    "crossover": {
+        "uniform": partial(tools.cxUniform, indpb=0.5),
+        "blend": partial(tools.cxBlend, alpha=0.5),
+        "simulated-binary": partial(tools.cxSimulatedBinaryBounded, eta=CROWDING, low=0.0, up=1.0),
+    },
+    "mutation": {
+        "uniform": mutate_uniformly,
+        "gaussian": partial(tools.mutGaussian, mu=0.0, sigma=0.1),
+        "polynomial": partial(tools.mutPolynomialBounded, eta=CROWDING, low=0.0, up=1.0),
+    },
+}
+
+
+def operator(kind: str, given: str | Operator, **options: Any) -> Operator:
+    """The operator of this name, with the options set; or the user's own, as it is."""
+    if callable(given):
+        return given
+    if given not in OPERATORS[kind]:
+        raise unknown(kind, given, OPERATORS[kind])
+    return partial(OPERATORS[kind][given], **options)
+
+
+class Breeder:
+    """Selection, crossover and mutation, drawing on random numbers of their own."""
+
+    def __init__(self, select: Operator, mate: Operator, mutate: Operator, crossover_rate: float, seed: int) -> None:
+        source = random.Random(seed)
+        self._select, self._mutate = _drawing_from(source, select), _drawing_from(source, mutate)
+        toolbox = base.Toolbox()
+        toolbox.register("clone", Individual)
+        toolbox.register("mate", _clipping(_drawing_from(source, mate)))
+        toolbox.register("mutate", self._mutate)
+        self._vary = partial(_drawing_from(source, algorithms.varAnd), toolbox=toolbox, cxpb=crossover_rate, mutpb=1)
+
+    def offspring(self, parents: Sequence[Array], count: int) -> Array:
+        """`count` children of parents that are given best first."""
+        ranked = [Individual(point.tolist(), len(parents) - place) for place, point in enumerate(parents)]
+        return np.array(self._vary(self._select(ranked, count + count % 2)))[:count].clip(0, 1)
+
+    def mutant(self, point: Array) -> Array:
+        return np.array(self._mutate(Individual(point.tolist()))[0]).clip(0, 1)
+
+
+def _clipping(mate: Operator) -> Operator:
+    """DEAP's bounded mutation goes complex on a gene that crossover left outside."""
+    return lambda *pair: [Individual([min(max(gene, 0.0), 1.0) for gene in child]) for child in mate(*pair)]
+
+
+def _drawing_from(source: random.Random, function: Operator) -> Operator:
+    """Rebuild an operator, and the functions beside it that it may call, with `source` in place of `random`.
+
+    DEAP draws from the global `random` module. Seeding that would disturb the user, and the user's function or
+    another thread could disturb us.
+    """
+    if isinstance(function, partial):
+        return partial(_drawing_from(source, function.func), *function.args, **function.keywords)
+    if not isinstance(function, FunctionType) or function.__globals__.get("random") is not random:
+        return function
+    scope = function.__globals__ | {"random": source}
+
+    def rebuilt(old: FunctionType) -> FunctionType:
+        new = FunctionType(old.__code__, scope, old.__name__, old.__defaults__, old.__closure__)
+        new.__kwdefaults__ = old.__kwdefaults__
+        return new
+
+    for name, value in function.__globals__.items():
+        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
+            scope[name] = rebuilt(value)
+    return rebuilt(function)

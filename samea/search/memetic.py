@@ -1,0 +1,142 @@
+"""The memetic algorithm of Lim et al. (2007), figure 1, and its settings."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic.dataclasses import dataclass
+
+from samea import surrogates
+from samea.arrays import Array
+from samea.search.exact import ExactSearch
+from samea.search.genetic import Breeder, Operator, operator
+from samea.search.protocol import Context, Proposal, Search
+from samea.search.trust_region import SurrogateSearch
+from samea.trial import Trial
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+LocalSearch = Callable[[Trial], Search[Trial]]
+
+NEIGHBORS_PER_VARIABLE = 10
+# Enough for a mutation rate of 0.01 to change a lone gene nearly always.
+MUTATION_TRIES = 500
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
+class Memetic:
+    """The settings of the paper's algorithms. The defaults are the paper's, and with no local search the simple GA."""
+
+    surrogates: tuple[Any, ...] = ()
+    """One local search each: a model's name, a scikit-learn regressor, or a list of those for an ensemble."""
+    trust_region: bool = True
+    """False takes a single step to the model's minimum over the whole box: figure 1's plain SAMA."""
+    trust_steps: PositiveInt = 3
+    neighbors: Annotated[int, Field(ge=2)] | None = None
+    """How many of the nearest points a model is fitted to; by default ten a variable."""
+    exact_iterations: NonNegativeInt = 0
+    """Above 0 adds a local search of so many SLSQP iterations on the exact function: figure 1's MA."""
+    warmup: NonNegativeInt = 500
+    """Evaluations of plain GA before the first local search; at most a quarter of the budget."""
+    population: Annotated[int, Field(ge=2)] = 50
+    elites: NonNegativeInt = 1
+    selection: str | Operator = "rank"
+    crossover: str | Operator = "uniform"
+    crossover_rate: Probability = 0.9
+    mutation: str | Operator = "uniform"
+    mutation_rate: Probability = 0.01
+    """For each gene, with a mutation given by name. An operator of your own keeps its own rate."""
+
+    @field_validator("surrogates", mode="before")
+    @classmethod
+    def _frozen(cls, given: Any) -> tuple[Any, ...]:
+        listed = given if isinstance(given, list | tuple) else [given]
+        return tuple(cls._frozen(spec) if isinstance(spec, list | tuple) else spec for spec in listed)
+
+    def __post_init__(self) -> None:
+        if self.elites >= self.population:
+            raise ValueError(f"elites must be fewer than the population of {self.population}, not {self.elites}")
+        for spec in self.surrogates:
+            surrogates.build(spec)
+        self.breeder(seed=0)
+
+    def breeder(self, seed: int) -> Breeder:
+        return Breeder(
+            operator("selection", self.selection),
+            operator("crossover", self.crossover),
+            operator("mutation", self.mutation, indpb=self.mutation_rate),
+            self.crossover_rate,
+            seed,
+        )
+
+    def local_searches(self, context: Context) -> list[LocalSearch]:
+        neighbors = self.neighbors or NEIGHBORS_PER_VARIABLE * context.ledger.space.dimension
+        on_models = [SurrogateSearch(context, spec, neighbors, self.trust_steps) for spec in self.surrogates]
+        searches: list[LocalSearch] = [search.refine if self.trust_region else search.leap for search in on_models]
+        if self.exact_iterations:
+            searches.append(ExactSearch(context, self.exact_iterations).refine)
+        return searches
+
+    def start(self, context: Context) -> "MemeticAlgorithm":
+        return MemeticAlgorithm(self, context)
+
+
+class MemeticAlgorithm:
+    def __init__(self, settings: Memetic, context: Context) -> None:
+        self.settings, self.rng, self.ledger = settings, context.rng, context.ledger
+        self.archive, self.dimension = context.ledger.archive, context.ledger.space.dimension
+        self.breeder = settings.breeder(context.seed())
+        self.local_searches = settings.local_searches(context)
+        self.warmup = min(settings.warmup, context.budget // 4)
+        self.parents: list[Array] = []
+
+    def run(self) -> Search[None]:
+        generation = self.first_generation()
+        while True:
+            population = yield generation
+            if self.local_searches and len(self.archive) >= self.warmup:
+                population = yield from self.learn(population)
+            generation = self.breed(population)
+
+    def spare(self) -> Search[Trial]:
+        if not self.parents:
+            return (yield self.stranger())
+        return (yield Proposal(self.novel(self.breeder.offspring(self.parents, 1)[0]), "offspring"))
+
+    def first_generation(self) -> list[Proposal]:
+        known = sorted(self.archive.trials, key=self.archive.rank)[: self.settings.population]
+        founders = [Proposal(trial.point, trial.origin) for trial in known if not trial.failed]
+        return founders + [self.stranger() for _ in range(self.settings.population - len(founders))]
+
+    def stranger(self) -> Proposal:
+        return Proposal(self.rng.random(self.dimension), "initial")
+
+    def learn(self, population: list[Trial]) -> Search[list[Trial]]:
+        """Lamarckian learning: each non-duplicated individual gives way to the best result of its local searches."""
+        distinct = [trial for trial in dict.fromkeys(self.ranked(population)) if not trial.failed]
+        results = yield [self.improve(trial) for trial in distinct]
+        improved = dict(zip(distinct, results))
+        return [improved.pop(trial, trial) for trial in population]
+
+    def improve(self, individual: Trial) -> Search[Trial]:
+        results = yield [search(individual) for search in self.local_searches]
+        return min(individual, *results, key=self.archive.rank)
+
+    def breed(self, population: list[Trial]) -> list[Proposal]:
+        self.parents = [trial.point for trial in self.ranked(population) if not trial.failed]
+        if not self.parents:
+            return self.first_generation()
+        elites = self.parents[: self.settings.elites]
+        children = list(self.breeder.offspring(self.parents, self.settings.population - len(elites)))
+        if all(map(self.ledger.find, children)):  # Duplicates are free, so a converged population would spin.
+            children[-1] = self.novel(children[-1])
+        return [Proposal(point, "offspring") for point in elites + children]
+
+    def novel(self, point: Array) -> Array:
+        for _ in range(MUTATION_TRIES):
+            if not self.ledger.find(point):
+                break
+            point = self.breeder.mutant(point)
+        return point
+
+    def ranked(self, population: list[Trial]) -> list[Trial]:
+        return sorted(population, key=self.archive.rank)

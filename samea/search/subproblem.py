@@ -1,0 +1,63 @@
+"""Equation 1: minimise a model over a region, with SciPy's SLSQP.
+
+SLSQP's tolerance is absolute, so it solves for w, where point = centre + frame @ w and w is of order 1, and sees
+the model less its value at the centre, over the length of its gradient.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from samea.arrays import Array
+
+Model = Callable[[Array], tuple[float, Array]]
+
+TOLERANCE = 1e-9
+ITERATIONS = 50
+
+
+class Step(NamedTuple):
+    point: Array
+    predicted: float
+    gain: float
+    """The model's value at the centre less `predicted`, its value at `point`."""
+    length: float
+    """In units of the region: 1 is on its boundary."""
+
+
+class Box(NamedTuple):
+    """`|point - middle| <= radius` for each variable, inside the unit cube."""
+
+    middle: Array
+    radius: Array
+
+    def frame(self) -> Array:
+        return np.diag(self.radius)
+
+    def walls(self, centre: Array) -> dict[str, Any]:
+        ends = np.clip([self.middle - self.radius, self.middle + self.radius], 0, 1)
+        low, high = np.divide(ends - centre, self.radius, out=np.zeros_like(ends), where=self.radius > 0)
+        return {"bounds": Bounds(np.minimum(low, 0), np.maximum(high, 0))}
+
+    def length(self, point: Array) -> float:
+        return float(np.max(np.abs(point - self.middle) / self.radius, where=self.radius > 0, initial=0))
+
+
+def solve(model: Model, centre: Array, region: Box) -> Step:
+    frame = region.frame()
+    base, slope = model(centre)
+    size = np.linalg.norm(slope @ frame)
+    if not 0 < size < np.inf:
+        return Step(centre, base, 0.0, 0.0)
+
+    def scaled(w: Array) -> tuple[float, Array]:
+        value, gradient = model(centre + frame @ w)
+        return (value - base) / size, gradient @ frame / size
+
+    options = {"ftol": TOLERANCE, "maxiter": ITERATIONS}
+    w = minimize(scaled, np.zeros(len(centre)), jac=True, method="SLSQP", options=options, **region.walls(centre)).x
+    point = (centre + frame @ w).clip(0, 1)
+    predicted = model(point)[0]
+    return Step(point, predicted, base - predicted, region.length(point))

@@ -1,0 +1,95 @@
+"""The local search of SAMA-TRF: equations 1 to 4 of Lim et al. (2007), on a model of the nearest points."""
+
+import logging
+import math
+from typing import Any
+
+import numpy as np
+
+from samea import surrogates
+from samea.arrays import Array
+from samea.search.protocol import Context, Proposal, Search
+from samea.search.subproblem import Box, Step, solve
+from samea.trial import Trial
+
+logger = logging.getLogger("samea")
+
+# A step this near its full length is on the boundary.
+BOUNDARY = 1 - 1e-6
+# Values over this many times the median height above the best are penalties or blow-ups, not shape.
+OUTLIER = 1e3
+
+
+def gain_ratio(actual: float, predicted: float) -> float:
+    """Equation 2. With no predicted gain, or after a failure, the step has failed."""
+    return actual / predicted if predicted > 0 and not math.isnan(actual / predicted) else -math.inf
+
+
+def growth(rho: float, length: float) -> float:
+    """Equation 3: the factor on the radius."""
+    if rho > 0.75:
+        return 2.0 if length >= BOUNDARY else 1.0
+    return 1.0 if rho > 0.25 else 0.25
+
+
+def tamed(losses: Array) -> Array:
+    """Losses with the outliers capped, so that they do not flatten the model everywhere else."""
+    heights = np.sort(losses - losses.min())
+    heights = heights[heights > 0]
+    return np.minimum(losses, losses.min() + OUTLIER * heights[len(heights) // 2]) if len(heights) else losses
+
+
+class SurrogateSearch:
+    def __init__(self, context: Context, spec: Any, neighbors: int, steps: int) -> None:
+        self.archive, self.neighbors, self.steps = context.ledger.archive, neighbors, steps
+        self.surrogate = surrogates.build(spec, context.seed())
+        self.origin = label(spec)
+        self._warned = False
+
+    def refine(self, centre: Trial) -> Search[Trial]:
+        region = None
+        for _ in range(self.steps):
+            near = self.archive.nearest(centre.point, self.neighbors)
+            region = region or _bounding_box(self.archive.points[near])
+            step = self.propose(centre, region, near)  # eq. 1
+            trial = yield Proposal(step.point, self.origin, step.predicted)
+            rho = gain_ratio(self.gain(centre, trial), step.gain)  # eq. 2
+            if rho > 0:  # eq. 4
+                centre = trial
+            region = Box(centre.point, region.radius * growth(rho, step.length))  # eq. 3
+        return centre
+
+    def leap(self, centre: Trial) -> Search[Trial]:
+        """Plain SAMA: the model's minimum, with no trust region."""
+        half = np.full_like(centre.point, 0.5)
+        step = self.propose(centre, Box(half, half), self.archive.nearest(centre.point, self.neighbors))
+        return (yield Proposal(step.point, self.origin, step.predicted))
+
+    def gain(self, centre: Trial, trial: Trial) -> float:
+        if self.archive.violation(trial) > self.archive.violation(centre):
+            return -math.inf
+        return centre.loss - trial.loss
+
+    def propose(self, centre: Trial, region: Box, near: Any) -> Step:
+        """The model's best point in the region, or the centre if the model fails or promises nothing."""
+        stay = Step(centre.point, centre.loss, 0.0, 0.0)
+        try:
+            self.surrogate.learn(self.archive.points[near], tamed(self.archive.losses[near]))
+            step = solve(self.surrogate.value_and_gradient, centre.point, region)
+        except Exception:  # The model may be anybody's, and no fault of its may end the run.
+            level, self._warned = logging.DEBUG if self._warned else logging.WARNING, True
+            logger.log(level, "The surrogate %s failed; such steps are skipped.", self.origin, exc_info=True)
+            return stay
+        return step if step.gain > 0 else stay
+
+
+def label(spec: Any) -> str:
+    """A surrogate's name in the history."""
+    if isinstance(spec, tuple):
+        return "".join(map(label, spec))
+    return spec if isinstance(spec, str) else type(spec).__name__
+
+
+def _bounding_box(points: Array) -> Box:
+    low, high = points.min(axis=0), points.max(axis=0)
+    return Box((low + high) / 2, (high - low) / 2)

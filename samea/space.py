@@ -1,0 +1,132 @@
+"""The variables of a problem, and the three forms that a place in it takes.
+
+x        what the function gets: an array, or a dict by name
+design   one level a variable, as a tuple; two designs are equal when the function would get equal values
+point    coordinates in the unit cube, where every search works; fixed variables have none
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Real as Number
+from typing import Any
+
+import numpy as np
+from scipy.optimize import Bounds
+
+from samea.arrays import Array
+from samea.variables import Choice, Real, Variable
+
+Design = tuple[float, ...]
+
+# Local models cost the cube of this, and past it they have too few points to be of use.
+MAX_DIMENSION = 1000
+# A finite space up to this size is walked in full, so that its last design is found.
+MAX_ENUMERATED = 100_000
+
+
+class Space:
+    def __init__(self, bounds: Any) -> None:
+        self.named = isinstance(bounds, Mapping)
+        entries = _entries(bounds)
+        self.names = list(entries)
+        self.variables: list[Variable] = []
+        for name, entry in entries.items():
+            with _blaming(f"variable {name}"):
+                self.variables.append(_variable(entry))
+        ends = list(itertools.accumulate((variable.width for variable in self.variables), initial=0))
+        self.genes = [slice(*pair) for pair in itertools.pairwise(ends)]
+        self.dimension = ends[-1]
+        if self.dimension > MAX_DIMENSION:
+            raise ValueError(
+                f"samea takes at most {MAX_DIMENSION} free variables, where a choice counts once an option; "
+                f"these bounds have {self.dimension}"
+            )
+        self.free = sum(variable.width > 0 for variable in self.variables)
+        self.size = math.prod(float(variable.size) for variable in self.variables)
+        self.continuous = np.array([v.size == math.inf for v in self.variables for _ in range(v.width)], dtype=bool)
+        options = [option for v in self.variables if isinstance(v, Choice) for option in v.options]
+        plain = all(isinstance(option, float) for option in options)
+        self._dtype = float if plain and all(isinstance(v.decode([]), float) for v in self.variables) else object
+
+    def decode(self, point: Array) -> Design:
+        """The design nearest to a point, which may lie outside the cube."""
+        genes = point.clip(0, 1).tolist()
+        return tuple([variable.decode(genes[own]) for variable, own in zip(self.variables, self.genes)])
+
+    def encode(self, design: Design) -> Array:
+        return np.array([gene for variable, level in zip(self.variables, design) for gene in variable.encode(level)])
+
+    def snap(self, point: Array) -> Array:
+        """Where a point lands once it is clipped and rounded."""
+        return point.clip(0, 1) if self.continuous.all() else self.encode(self.decode(point))
+
+    def x(self, design: Design) -> Any:
+        values = [variable.value(level) for variable, level in zip(self.variables, design)]
+        return dict(zip(self.names, values)) if self.named else np.fromiter(values, self._dtype, len(values))
+
+    def design(self, x: Any) -> Design:
+        """The design of an `x` from the user, or a ValueError that names the variable at fault."""
+        levels = []
+        for name, variable, value in zip(self.names, self.variables, self._values(x)):
+            with _blaming(f"variable {name}"):
+                levels.append(variable.level(value))
+        return tuple(levels)
+
+    def designs(self, given: Any) -> list[Design]:
+        """The designs of one `x` or of several."""
+        if isinstance(given, Number):
+            given = [given]
+        single = isinstance(given, Mapping) or (len(given) > 0 and self._could_be_first(next(iter(given))))
+        return [self.design(x) for x in ([given] if single else given)]
+
+    def scan(self, rng: np.random.Generator) -> Iterator[Array]:
+        """Points in random order: every one of a small finite space, else uniform draws without end."""
+        if self.size > MAX_ENUMERATED:
+            return (rng.random(self.dimension) for _ in itertools.count())
+        designs = list(itertools.product(*(variable.levels() for variable in self.variables)))
+        return (self.encode(designs[index]) for index in rng.permutation(len(designs)))
+
+    def _could_be_first(self, value: Any) -> bool:
+        first = self.variables[0]
+        is_option = isinstance(first, Choice) and any(type(value) is type(option) for option in first.options)
+        return is_option or isinstance(value, str) or not isinstance(value, Mapping | Sequence | np.ndarray)
+
+    def _values(self, x: Any) -> list[Any]:
+        if isinstance(x, Mapping):
+            if odd := set(x).symmetric_difference(self.names):
+                raise ValueError(f"expected the variables {self.names}, but {sorted(odd, key=str)} do not match")
+            return [x[name] for name in self.names]
+        if len(x) != len(self.names):
+            raise ValueError(f"expected {len(self.names)} values, for {', '.join(self.names)}, but got {len(x)}")
+        return list(x)
+
+
+def _entries(bounds: Any) -> dict[str, Any]:
+    if isinstance(bounds, Bounds):
+        bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
+    if isinstance(bounds, str) or not np.iterable(bounds):
+        raise ValueError(f"bounds must have one entry a variable, such as [(0, 1), (0, 5)], not {bounds!r}")
+    entries = dict(bounds) if isinstance(bounds, Mapping) else {f"x[{i}]": entry for i, entry in enumerate(bounds)}
+    if not entries:
+        raise ValueError("bounds is empty: give at least one variable")
+    if odd := [name for name in entries if not isinstance(name, str)]:
+        raise ValueError(f"a variable's name must be a string, not {odd[0]!r}")
+    return entries
+
+
+def _variable(entry: Any) -> Variable:
+    if isinstance(entry, Real | Choice):
+        return entry
+    if not isinstance(entry, list | tuple | np.ndarray) or len(entry) != 2:
+        raise ValueError(f"expected a (low, high) pair, Real, Integer or Choice, not {entry!r}")
+    return Real(*entry)
+
+
+@contextmanager
+def _blaming(culprit: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{culprit}: {error}") from None

@@ -1,0 +1,167 @@
+"""The kinds of variable, and how each maps to and from coordinates of the unit cube.
+
+genes   a variable's coordinates in the cube: none if it is fixed, one for a number, one an option for a choice
+level   its value in hashable form: the number itself, or the index of the chosen option
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from numbers import Real as Number
+from typing import Any
+
+import numpy as np
+
+# Undoing a step in floating point lands this close to a whole number of steps.
+STEP_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Real:
+    """A number from `low` to `high`, searched on a log scale if `log`, and `low` plus whole steps if `step`."""
+
+    low: float
+    high: float
+    log: bool = False
+    step: float | None = None
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(end, Number) and math.isfinite(end) for end in (self.low, self.high)):
+            raise ValueError(f"bounds must be finite numbers, not ({self.low!r}, {self.high!r})")
+        if self.low > self.high:
+            raise ValueError(f"the lower bound {self.low} is above the upper bound {self.high}")
+        if not math.isfinite(float(self.high) - float(self.low)):
+            raise ValueError(f"the range ({self.low}, {self.high}) is too wide for floating point")
+        if self.log and self.low <= 0:
+            raise ValueError(f"a log scale needs a positive lower bound, not {self.low}")
+        if self.step is not None and not (isinstance(self.step, Number) and 0 < self.step < math.inf):
+            raise ValueError(f"the step must be a positive number, not {self.step!r}")
+
+    @cached_property
+    def size(self) -> float:
+        """How many values it can take."""
+        if self.step is None:
+            return 1 if self.low == self.high else math.inf
+        return math.floor((self.high - self.low) / self.step + STEP_TOLERANCE) + 1
+
+    @cached_property
+    def width(self) -> int:
+        """How many genes it has."""
+        return int(self.size > 1)
+
+    def levels(self) -> list[float]:
+        """Every value of a variable that has finitely many."""
+        return [self._after(steps) for steps in range(int(self.size))]
+
+    def decode(self, genes: Sequence[float]) -> float:
+        if not genes:
+            return self._after(0)
+        if self.step is None and not 0 < genes[0] < 1:
+            return float(self.high if genes[0] > 0 else self.low)
+        start, span = self._axis
+        value = start + genes[0] * span
+        value = math.exp(value) if self.log else value
+        if self.step is not None:
+            return self._after(min(max(round((value - self.low) / self.step), 0), int(self.size) - 1))
+        return float(min(max(value, self.low), self.high))  # Undoing the scaling can overshoot.
+
+    def encode(self, level: float) -> list[float]:
+        start, span = self._axis
+        return [((math.log(level) if self.log else level) - start) / span] if self.width else []
+
+    def value(self, level: float) -> Any:
+        return level
+
+    def level(self, value: Any) -> float:
+        """The level of a value that the user gives, or a ValueError if the variable cannot take it."""
+        if not isinstance(value, Number) or not self.low <= float(value) <= self.high:
+            raise ValueError(f"{value!r} is not a number from {self.low} to {self.high}")
+        if self.step is None:
+            return float(value)
+        steps = (float(value) - self.low) / self.step
+        if abs(steps - round(steps)) > STEP_TOLERANCE * max(1, steps):
+            raise ValueError(f"{value!r} is not {self.low} plus whole steps of {self.step}")
+        return self._after(round(steps))
+
+    def _after(self, steps: int) -> float:
+        """In decimal, so that three steps of 0.1 are 0.3."""
+        return float(min(float(Decimal(str(self.low)) + steps * Decimal(str(self.step or 0))), self.high))
+
+    @cached_property
+    def _axis(self) -> tuple[float, float]:
+        """The start and length of the searched interval, padded so that the end values get a whole cell."""
+        low, high = float(self.low), float(self.high)
+        if self.step is not None:
+            high = self._after(int(self.size) - 1) + self.step / 2
+            low = max(low - self.step / 2, low / 2) if self.log else low - self.step / 2
+        return (math.log(low), math.log(high) - math.log(low)) if self.log else (low, high - low)
+
+
+class Integer(Real):
+    """A whole number from `low` to `high`, both included, searched on a log scale if `log`."""
+
+    def __init__(self, low: int, high: int, log: bool = False) -> None:
+        super().__init__(low, high, log, step=1)
+        if low != int(low) or high != int(high):
+            raise ValueError(f"an integer needs whole bounds, not ({low}, {high})")
+
+    def __repr__(self) -> str:
+        return f"Integer(low={self.low}, high={self.high}, log={self.log})"
+
+    def _after(self, steps: int) -> int:
+        return int(self.low) + steps
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of some objects, in no order. The function gets the very object."""
+
+    options: tuple[Any, ...]
+
+    def __init__(self, options: Iterable[Any]) -> None:
+        if isinstance(options, str | set | frozenset):
+            raise ValueError(f"give the options of a choice as a list, not as {options!r}")
+        object.__setattr__(self, "options", tuple(options))
+        if not self.options:
+            raise ValueError("a choice needs at least one option")
+        for index, option in enumerate(self.options):
+            if any(type(option) is type(other) and _equal(option, other) for other in self.options[:index]):
+                raise ValueError(f"the option {option!r} is listed twice")
+
+    @property
+    def size(self) -> float:
+        return len(self.options)
+
+    @property
+    def width(self) -> int:
+        """One gene an option puts all options equally far apart; two options need only one."""
+        return len(self.options) if len(self.options) > 2 else len(self.options) - 1
+
+    def levels(self) -> list[float]:
+        return list(range(len(self.options)))
+
+    def decode(self, genes: Sequence[float]) -> float:
+        return genes.index(max(genes)) if len(genes) > 1 else int(sum(genes) > 0.5)
+
+    def encode(self, level: float) -> list[float]:
+        return [float(level)] if self.width == 1 else [float(gene == level) for gene in range(self.width)]
+
+    def value(self, level: float) -> Any:
+        return self.options[int(level)]
+
+    def level(self, value: Any) -> float:
+        matches = [index for index, option in enumerate(self.options) if _equal(option, value)]
+        if not matches:
+            raise ValueError(f"{value!r} is not one of {list(self.options)}")
+        return min(matches, key=lambda index: type(self.options[index]) is not type(value))  # True equals 1.
+
+
+Variable = Real | Choice
+
+
+def _equal(one: Any, other: Any) -> bool:
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    return one is other or (one == other) is True or (one == other) is np.True_
