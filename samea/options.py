@@ -8,7 +8,7 @@ from typing import Any
 def whole(name: str, value: Any, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Number) or not least <= float(value) < math.inf or value % 1:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return math.floor(value)
+    return int(value)  # type: ignore[call-overload]
 
 
 def number(name: str, value: Any, above: float = -math.inf) -> float:

@@ -19,7 +19,7 @@ CROWDING = 20.0
 
 
 class Rank(base.Fitness):
-    """Operators see ranks, higher for better, so that scale, sign, constraints and failures are no concern of theirs."""
+    """Operators see ranks, higher for better, so scale, sign, constraints and failures are not their concern."""
 
     weights = (1.0,)
 
