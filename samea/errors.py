@@ -1,5 +1,6 @@
 """What samea raises in mid-run. Each carries the result so far, so that no paid evaluation is lost."""
 
+from signal import Signals
 from typing import Any
 
 
@@ -18,6 +19,13 @@ class EvaluationFailed(SameaError, RuntimeError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """The run was interrupted. `result` is the run so far."""
+    """The run was interrupted, by `signal`. `result` is the run so far."""
 
     result: Any = None
+
+    def __init__(self, signal: Signals | None = None) -> None:
+        super().__init__(signal or Signals.SIGINT)
+        self.signal = Signals(self.args[0])
+
+    def __str__(self) -> str:
+        return f"{self.signal.name} stopped the run; the finished trials are in this exception's `result`"

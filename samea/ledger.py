@@ -14,11 +14,17 @@ class Ledger:
         self.space = space
         self.sign = -1.0 if maximize else 1.0
         self.archive = Archive(space.dimension)
+        self.trials: dict[int, Trial] = {}
         self.history: list[Trial] = []
         self.pending: dict[int, Trial] = {}
         self.best: Trial | None = None
-        self.improvements = 0
+        self.improvements = self.spent = self.failures = 0
         self._by_place: dict[Design | bytes, Trial] = {}
+
+    @property
+    def asked(self) -> int:
+        """How much of the budget is spent or promised."""
+        return self.spent + len(self.pending)
 
     def find(self, point: Array) -> Trial | None:
         """The trial, open or closed, at which the function gets the same values as at this point."""
@@ -32,7 +38,8 @@ class Ledger:
         predicted = None if predicted_loss is None else self.sign * float(predicted_loss)
         number = len(self.history) + len(self.pending)
         trial = Trial(number, self.space.x(design), origin, predicted, point=self.space.encode(design))
-        self.pending[trial.id] = self._by_place[design] = self._by_place[trial.point.tobytes()] = trial
+        self.trials[trial.id] = self.pending[trial.id] = trial
+        self._by_place[design] = self._by_place[trial.point.tobytes()] = trial
         return trial
 
     def check(self, report: Report) -> None:
@@ -46,6 +53,8 @@ class Ledger:
         trial.finish(report, self.sign)
         self.history.append(self.pending.pop(trial.id))
         self.archive.add(trial)
+        self.spent += 1
+        self.failures += trial.failed
         if not trial.failed and (self.best is None or (trial.maxcv, trial.loss) < (self.best.maxcv, self.best.loss)):
             self.best = trial
             self.improvements += 1

@@ -55,9 +55,9 @@ class Optimizer:
         """`n` new trials; fewer only if the budget or the space runs out."""
         wanted = options.whole("n", n, least=0)
         if self.max_evals is not None:
-            wanted = min(wanted, self.max_evals - len(self.ledger.history) - len(self.ledger.pending))
+            wanted = min(wanted, self.max_evals - self.ledger.asked)
         trials: list[Trial] = []
-        while len(trials) < wanted and (trial := self._next()):
+        while len(trials) < wanted and (trial := self.next_trial()):
             trials.append(trial)
         return trials
 
@@ -68,14 +68,18 @@ class Optimizer:
             told = any(old.id == number for old in self.ledger.history)
             raise ValueError(f"trial {number!r} was {'already told' if told else 'never asked for'}")
         trial = self.ledger.pending[number]
-        self.ledger.close(trial, outcome if isinstance(outcome, Report) else Report.of(outcome, seconds))
-        self._scheduler.tell(trial)
+        self.record(trial, Report.of(outcome, seconds))
         return trial
+
+    def record(self, trial: Trial, report: Report) -> None:
+        self.ledger.close(trial, report)
+        self._scheduler.tell(trial)
 
     def result(self, message: str = "The run can go on.") -> Result:
         return Result.of(self.ledger, self.seed, message)
 
-    def _next(self) -> Trial | None:
+    def next_trial(self) -> Trial | None:
+        """Open one trial, whatever the budget; or return None if the space has none left."""
         while self._first:
             if not self.ledger.holds(design := self._first.popleft()):
                 return self.ledger.open(design, "x0")

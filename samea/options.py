@@ -1,8 +1,11 @@
 """Checks on the plain arguments, made at the door so that the inside can be strict."""
 
 import math
+from collections.abc import Callable
 from numbers import Real as Number
 from typing import Any
+
+from samea.spelling import unknown
 
 
 def whole(name: str, value: Any, least: int) -> int:
@@ -21,3 +24,15 @@ def flag(name: str, value: Any) -> bool:
     if value not in (True, False):
         raise ValueError(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def function(name: str, value: Any) -> Callable[..., Any]:
+    if not callable(value):
+        raise ValueError(f"{name} must be a function, not {value!r}")
+    return value
+
+
+def one_of(name: str, value: Any, choices: list[str]) -> str:
+    if value not in choices:
+        raise unknown(name, value, choices)
+    return value

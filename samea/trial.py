@@ -32,12 +32,15 @@ class Report:
     info: Any = None
     error: str | None = None
     seconds: float | None = None
+    exception: Exception | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, returned: Any, seconds: float | None = None) -> "Report":
         """Read what a function returned, or the exception that it raised."""
         if isinstance(returned, Exception):
-            return cls(error=f"{type(returned).__name__}: {returned}", seconds=seconds)
+            return cls(error=f"{type(returned).__name__}: {returned}", seconds=seconds, exception=returned)
+        if isinstance(returned, float) and math.isfinite(returned):
+            return cls(float(returned), seconds=seconds)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
         value, constraints = _number(outcome.value), _numbers(outcome.constraints)
         if not math.isfinite(value):

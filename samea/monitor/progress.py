@@ -1,0 +1,41 @@
+"""The progress bar: the best value, the failures and the time left."""
+
+import sys
+
+from samea.monitor.stopping import Stopping
+from samea.optimizer import Optimizer
+
+LAYOUT = "{percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}{postfix}]"
+
+
+def watched() -> bool:
+    """Whether there is a terminal or a notebook to show a bar in."""
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class Progress:
+    def __init__(self, optimizer: Optimizer, stopping: Stopping) -> None:
+        from tqdm import tqdm
+
+        self._ledger, self._stopping, self._before = optimizer.ledger, stopping, optimizer.ledger.spent
+        self._bar = tqdm(total=optimizer.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
+
+    def update(self) -> None:
+        self._bar.set_postfix_str(", ".join(filter(None, [self._time_left(), self._best(), self._failed()])), False)
+        self._bar.update(self._ledger.spent - self._bar.n)
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def _time_left(self) -> str:
+        spent = self._ledger.spent
+        pace = self._bar.format_dict["elapsed"] / max(spent - self._before, 1)
+        seconds = min(pace * (self._bar.total - spent), self._stopping.seconds_left)
+        return f"{self._bar.format_interval(max(seconds, 0))} left"
+
+    def _best(self) -> str | None:
+        best = self._ledger.best
+        return f"best {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
+
+    def _failed(self) -> str | None:
+        return f"{self._ledger.failures} failed" if self._ledger.failures else None

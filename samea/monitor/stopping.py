@@ -1,0 +1,50 @@
+"""The reasons to end a run before its budget is spent, each with its message."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from samea import options
+from samea.optimizer import Optimizer
+from samea.result import Result
+
+
+class Stopping:
+    def __init__(self, target: float | None, max_time: float | None, callback: Callable[[Result], Any] | None) -> None:
+        self._target = None if target is None else options.number("target", target)
+        self._max_time = math.inf if max_time is None else options.number("max_time", max_time, above=0)
+        self._callback = None if callback is None else options.function("callback", callback)
+        self._deadline = time.monotonic() + self._max_time
+        self._called_off = False
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def call_back(self, optimizer: Optimizer) -> None:
+        if self._callback and not self._called_off:
+            try:
+                self._callback(optimizer.result())
+            except StopIteration:
+                self._called_off = True
+
+    def reason(self, optimizer: Optimizer) -> str | None:
+        """Why no more trials should start, if none should."""
+        best, sign = optimizer.ledger.best, optimizer.ledger.sign
+        if self._target is not None and best and best.feasible and best.loss <= sign * self._target:
+            return f"The target of {self._target:g} is reached."
+        if self._called_off:
+            return "The callback stopped the run."
+        if self.seconds_left <= 0:
+            return f"The time limit of {self._max_time:g} s is reached; raise max_time to search further."
+        return None
+
+    def message(self, optimizer: Optimizer) -> str:
+        """Why a run that has ended did so."""
+        ledger = optimizer.ledger
+        if reason := self.reason(optimizer):
+            return reason
+        if optimizer.exhausted or len(ledger.archive) >= ledger.space.size:
+            return "The space is exhausted: every design in it has been tried; widen the bounds to search further."
+        return f"The budget of {optimizer.budget} evaluations is spent; raise max_evals to search further."
