@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from samea.errors import EvaluationFailed as EvaluationFailed
     from samea.errors import Interrupted as Interrupted
     from samea.errors import SameaError as SameaError
+    from samea.evaluation.command import Command as Command
     from samea.optimizer import Optimizer as Optimizer
     from samea.result import Result as Result
     from samea.run import optimize as optimize
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "BadReturn": "errors",
     "Choice": "variables",
+    "Command": "evaluation.command",
     "EvaluationFailed": "errors",
     "Integer": "variables",
     "Interrupted": "errors",

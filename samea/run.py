@@ -7,6 +7,7 @@ from typing import Any
 from samea import options
 from samea.errors import Interrupted, SameaError
 from samea.evaluation.call import Call
+from samea.evaluation.command import Command
 from samea.evaluation.inline import Inline
 from samea.evaluation.protocol import Workers
 from samea.monitor.failures import Failures
@@ -15,6 +16,7 @@ from samea.monitor.signals import Signals
 from samea.monitor.stopping import Stopping
 from samea.optimizer import Optimizer
 from samea.result import Result
+from samea.space import Space
 from samea.trial import Report, Trial
 
 
@@ -59,6 +61,8 @@ def optimize(
         EvaluationFailed: After a long streak of failures.
         BadReturn: If `f` returns anything else. Each of these carries the run so far as `.result`.
     """
+    if isinstance(f, Command):
+        f = f.prepared(Space(bounds).names, None)
     call = Call(options.function("f", f), args if isinstance(args, tuple) else (args,))
     stopping, failures = Stopping(target, max_time, callback), Failures(on_error, max_failures)
     shown = watched() if progress is None else options.flag("progress", progress)

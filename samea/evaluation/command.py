@@ -1,0 +1,203 @@
+"""An outside program as the function to optimise."""
+
+import copy
+import hashlib
+import os
+import secrets
+import shlex
+import shutil
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+
+from samea import options
+from samea.evaluation import command_templates
+from samea.evaluation.command_output import STDERR, STDOUT, Reading, inside, limits
+from samea.evaluation.command_templates import Source, Sources, fill, spelt
+from samea.trial import Outcome
+
+# How much of a failed program's last words goes into the trial's error, and so into the journal.
+TAIL_LINES, TAIL_BYTES = 10, 1000
+
+
+class CommandFailed(Exception):
+    """The program gave no value."""
+
+
+class Command:
+    """Runs a program once an evaluation, each time in a new folder, with no shell.
+
+    Args:
+        command: The program and its arguments. `{name}` stands for a variable, and `{here}` for that folder.
+        templates: Files or folders to copy into each evaluation's folder with the same names filled in: a list, or a
+            mapping from the name to write to the source.
+        stdin: A template to give as standard input.
+        value: Where the value stands: a mapping with `pattern` or `key`, and `file`. By default, the last line printed.
+        constraints: By name, such mappings with `min` or `max` added.
+        timeout: The seconds that one run may take.
+        folder: Where the evaluations' folders are kept.
+        here: The folder that all other paths are relative to.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[Any],
+        *,
+        templates: Sources = (),
+        stdin: str | None = None,
+        value: Mapping[str, Any] | None = None,
+        constraints: Mapping[str, Mapping[str, Any]] | None = None,
+        timeout: float | None = None,
+        folder: Source = "samea.runs",
+        here: Source = ".",
+    ) -> None:
+        self.here = Path(here).resolve()
+        self.folder = self.here / folder
+        self.arguments = _arguments(command)
+        self.templates = command_templates.load(templates, self.here)
+        self.stdin = None if stdin is None else inside(stdin)
+        self.value = Reading.of({} if value is None else value, "value")
+        self.limits = limits({} if constraints is None else constraints)
+        self.timeout = None if timeout is None else options.number("timeout", timeout, above=0)
+        self._check_files()
+
+    def prepared(self, names: Sequence[str], timeout: float | None) -> Self:
+        """A copy for a run with these variables. It keeps the time itself, to show what a hung program last said."""
+        if "here" in names:
+            raise ValueError("no variable can be called 'here': {here} stands for the problem's folder")
+        if unused := [name for name in names if not self._mentions(name)]:
+            raise ValueError(
+                f"the variable {unused[0]} is used nowhere: write {{{unused[0]}}} in the command or in a UTF-8 template"
+            )
+        if not any(f"{{{name}}}" in self.arguments[0] for name in names):
+            self._program(fill(self.arguments[0], {"here": str(self.here)}))
+        self.folder.mkdir(parents=True, exist_ok=True)
+        prepared = copy.copy(self)
+        prepared.timeout = self.timeout if timeout is None else options.number("timeout", timeout, above=0)
+        return prepared
+
+    def definition(self) -> dict[str, Any]:
+        """All that decides which value a point gets, wherever the problem's folder is moved to."""
+        return {
+            "command": self.arguments,
+            "stdin": self.stdin,
+            "value": self.value.model_dump(exclude_defaults=True),
+            "constraints": [limit.model_dump(exclude_defaults=True) for limit in self.limits.values()],
+            **{f"template {name}": hashlib.sha256(own.content).hexdigest() for name, own in self.templates.items()},
+            **{f"file {name}": _digest(self.here / name) for name in self._own_files()},
+        }
+
+    def __call__(self, x: Any) -> Outcome:
+        named = x if isinstance(x, Mapping) else {f"x[{index}]": value for index, value in enumerate(x)}
+        folder = self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
+        folder.mkdir(parents=True)
+        try:
+            self._run(folder, {name: spelt(value) for name, value in named.items()} | {"here": str(self.here)})
+            return self._outcome(folder)
+        except ValueError as error:
+            message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *_last_words(folder)]
+            raise CommandFailed("\n".join(message)) from None
+
+    def __repr__(self) -> str:
+        return f"Command({self.arguments})"
+
+    def _run(self, folder: Path, values: dict[str, str]) -> None:
+        for name, template in self.templates.items():
+            template.write(folder / name, values)
+        program, *arguments = (fill(argument, values) for argument in self.arguments)
+        process = _start([folder / self._program(program), *arguments], folder, self.stdin)
+        try:
+            status = process.wait(self.timeout)
+        except subprocess.TimeoutExpired:
+            raise ValueError(f"it ran past the timeout of {self.timeout:g} s") from None
+        finally:
+            _end(process)
+        if status:
+            raise ValueError(f"it exited with status {status}" if status > 0 else f"signal {-status} killed it")
+
+    def _outcome(self, folder: Path) -> Outcome:
+        value = self.value.read(folder)
+        measured = {name: limit.read(folder) for name, limit in self.limits.items()}
+        excesses = [excess for name, limit in self.limits.items() for excess in limit.excesses(measured[name])]
+        return Outcome(value, excesses, {"folder": str(folder), **measured})
+
+    def _program(self, name: str) -> Path:
+        """A template, else a file beside the problem, else one on the PATH."""
+        if Path(name).as_posix() in self.templates:
+            return Path(name)
+        if found := shutil.which(self.here / name) or (not os.path.dirname(name) and shutil.which(name)):  # noqa: PTH120
+            return Path(found).absolute()
+        if (self.here / name).is_file():
+            raise ValueError(f"the program {self.here / name} is not executable: run chmod +x on it")
+        raise ValueError(f"the program {name!r} is neither in {self.here} nor on the PATH")
+
+    def _check_files(self) -> None:
+        if self.stdin is not None and self.stdin not in self.templates:
+            raise ValueError(f"stdin is {self.stdin!r}, which is not among the templates")
+        outputs = {STDOUT, STDERR, *(Path(reading.file).as_posix() for reading in [self.value, *self.limits.values()])}
+        if stale := outputs.intersection(self.templates):
+            raise ValueError(f"{min(stale)} is an output: remove it from the templates, or it could pass for a result")
+
+    def _mentions(self, name: str) -> bool:
+        in_command = any(f"{{{name}}}" in argument for argument in self.arguments)
+        return in_command or any(template.mentions(name) for template in self.templates.values())
+
+    def _own_files(self) -> list[str]:
+        """The files in the problem's folder that the command names: a script or a mesh defines the problem too."""
+        names = [self.arguments[0], *(argument.partition("{here}/")[2] for argument in self.arguments)]
+        return [name for name in names if not Path(name).anchor and os.path.isfile(self.here / name)]  # noqa: PTH113
+
+    def _hints(self, folder: Path) -> list[str]:
+        """About the commonest mistake: a path that is relative to the problem, not to the evaluation's folder."""
+        return [
+            f"{name} is not in that folder. For the one beside the problem, write {{here}}/{name}."
+            for name in self.arguments[1:]
+            if os.path.isfile(self.here / name) and not (folder / name).exists()  # noqa: PTH113
+        ]
+
+
+def _arguments(command: Any) -> list[str]:
+    if not isinstance(command, list | tuple) or not command:
+        example = shlex.split(command) if isinstance(command, str) and command else ["./solve", "{x}"]
+        raise ValueError(f"command must be a list with one entry an argument, since no shell reads it: {example}")
+    return [spelt(argument) for argument in command]
+
+
+def _start(arguments: list[Any], folder: Path, stdin: str | None) -> subprocess.Popen[bytes]:
+    source = Path(os.devnull) if stdin is None else folder / stdin
+    with source.open("rb") as given, (folder / STDOUT).open("wb") as out, (folder / STDERR).open("wb") as errors:
+        try:
+            return subprocess.Popen(arguments, cwd=folder, stdin=given, stdout=out, stderr=errors)
+        except OSError as error:
+            raise ValueError(
+                f"it could not start ({error.strerror}). A script needs a valid #! line, and Unix line ends."
+            ) from None
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Kill a program that is still running, with all that it started."""
+    if process.poll() is None:
+        for member in [parent := psutil.Process(process.pid), *parent.children(recursive=True)]:
+            with suppress(psutil.Error):
+                member.kill()
+        process.wait()
+
+
+def _last_words(folder: Path) -> list[str]:
+    """The end of standard error or, from a program that complains on standard output, the end of that."""
+    for path, title in ((folder / STDERR, "standard error"), (folder / STDOUT, "standard output")):
+        with suppress(OSError), path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - TAIL_BYTES))
+            if lines := file.read().decode(errors="replace").strip().splitlines():
+                return [f"The end of its {title}:", *(f"  {line}" for line in lines[-TAIL_LINES:])]
+    return []
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
