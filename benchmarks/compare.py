@@ -1,12 +1,13 @@
 """Compare samea with its peers: `python -m benchmarks.compare --help`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchmarks.harness import Job, cache_folder, run_jobs
+from benchmarks.harness import Job, Run, cache_folder, run_jobs
+from benchmarks.records import lower_record
 from benchmarks.report import draw_curves, problem_table, summary_table
 from benchmarks.scoring import Scored, Scores
 from benchmarks.solvers import PEERS, Solver, solver_named
@@ -21,19 +22,27 @@ def jobs_for(suite: Suite, solver: Solver, part: Part, instances: int) -> list[J
     ]
 
 
+def _finished_instances(jobs: Sequence[Job]) -> dict[Job, Run]:
+    """The runs on disk, without any instance that still lacks a problem."""
+    runs = {job: job.load() for job in jobs}
+    unfinished = {job.instance for job, run in runs.items() if run is None}
+    return {job: run for job, run in runs.items() if run is not None and job.instance not in unfinished}
+
+
+def _scores(runs: Mapping[Job, Run]) -> Scores:
+    scored: dict[int, dict[str, Scored]] = {}
+    for job, run in runs.items():
+        scored.setdefault(job.instance, {})[job.name] = Scored.of(run, job.problem().targets)
+    return Scores(scored)
+
+
 def kept_scores(suite: Suite, solvers: Sequence[Solver], part: Part, instances: int) -> dict[str, Scores]:
-    """The scores, by solver's name, of the runs on disk. An instance counts once all its problems are finished."""
-    runs = {solver.name: {job: job.load() for job in jobs_for(suite, solver, part, instances)} for solver in solvers}
-    results = {}
-    for name, by_job in runs.items():
-        unfinished = {job.instance for job, run in by_job.items() if run is None}
-        scored: dict[int, dict[str, Scored]] = {}
-        for job, run in by_job.items():
-            if run is not None and job.instance not in unfinished:
-                scored.setdefault(job.instance, {})[job.name] = Scored.of(run, job.problem().targets)
-        if scored:
-            results[name] = Scores(scored)
-    return results
+    """Scores by solver's name, from the runs on disk. Any of them that beats a record lowers it first."""
+    kept = {solver.name: _finished_instances(jobs_for(suite, solver, part, instances)) for solver in solvers}
+    for runs in kept.values():
+        for job, run in runs.items():
+            lower_record(job.name, float(run.best[-1]))
+    return {name: _scores(runs) for name, runs in kept.items() if runs}
 
 
 def _runnable(solvers: Sequence[Solver]) -> list[Solver]:

@@ -10,6 +10,8 @@ import ioh
 
 from benchmarks.functions import CLASSICS, classic
 from benchmarks.problem import Problem
+from benchmarks.real import REPORT, TUNING
+from benchmarks.records import real_problem
 
 BBOB = tuple(f"f{number}" for number in range(1, 25))
 ROUNDED_DIGITS = 6  # What a simulator prints with C's %g.
@@ -59,6 +61,7 @@ def rounded_bbob(name: str, instance: int, *, dimension: int) -> Problem:
 
 
 SUITES = {
+    **{f"real-{size}d": Suite("Real problems", real_problem, tuple(REPORT), size, tuple(TUNING)) for size in (50, 10)},
     **{
         f"bbob-{size}": Suite(f"BBOB, {size} variables", partial(bbob, dimension=size), BBOB, 100)
         for size in (2, 5, 10, 20)
