@@ -32,6 +32,14 @@ class Tracker:
         return value
 
 
+def _hop(tracker: Tracker, problem: Problem, budget: int, generator: np.random.Generator) -> None:
+    """Draw some of the best point's variables again and descend, over and over."""
+    while budget > 0:
+        redrawn = generator.random(problem.dimension) < generator.uniform(0.1, 0.5)
+        start = np.where(redrawn, generator.uniform(problem.lower, problem.upper), tracker.point)
+        budget -= minimize(tracker, start, method="L-BFGS-B", bounds=problem.bounds, options={"ftol": 1e-6}).nfev
+
+
 def search(name: str, effort: int, seed: int) -> Record:
     tracker, (lower, upper) = Tracker(name), np.array(SIMULATIONS[name].bounds, dtype=float).T
     problem, budget = Problem(name, tracker, lower, upper, targets=np.empty(0)), effort * len(lower)
@@ -39,6 +47,7 @@ def search(name: str, effort: int, seed: int) -> Record:
     typical = np.median([min(map(tracker, design)) for design in designs])
     for key in SEARCHERS:
         measure(PEERS[key], problem, budget, seed)
+    _hop(tracker, problem, 3 * budget, np.random.default_rng(seed))
     polish = {"maxfev": budget // 2, "adaptive": True, "xatol": 1e-9, "fatol": 1e-12}
     minimize(tracker, tracker.point, method="Nelder-Mead", bounds=problem.bounds, options=polish)
     minimize(tracker, tracker.point, method="SLSQP", bounds=problem.bounds, options={"ftol": 1e-13})
@@ -47,7 +56,7 @@ def search(name: str, effort: int, seed: int) -> Record:
 
 def main(
     names: Annotated[list[str] | None, typer.Argument(help="By default, all the real problems.")] = None,
-    effort: Annotated[int, typer.Option(min=10, help="Evaluations a variable, for each of three solvers.")] = 600,
+    effort: Annotated[int, typer.Option(min=10, help="Evaluations a variable, for each solver.")] = 600,
     seed: Annotated[int, typer.Option(min=1)] = 1,
 ) -> None:
     """Store each record that is new or better. A new best point can move the instances, whose runs are then redone."""
