@@ -7,16 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from samea import plot as plot
     from samea import surrogates as surrogates
     from samea.errors import BadReturn as BadReturn
     from samea.errors import EvaluationFailed as EvaluationFailed
     from samea.errors import Interrupted as Interrupted
     from samea.errors import SameaError as SameaError
     from samea.evaluation.command import Command as Command
+    from samea.integrations.scipy import scipy_method as scipy_method
     from samea.optimizer import Optimizer as Optimizer
+    from samea.report import write_report as write_report
     from samea.result import Result as Result
     from samea.run import optimize as optimize
     from samea.strategies import Memetic as Memetic
+    from samea.summary import summarize as summarize
     from samea.trial import Outcome as Outcome
     from samea.trial import Trial as Trial
     from samea.variables import Choice as Choice
@@ -38,8 +42,11 @@ _HOMES = {
     "SameaError": "errors",
     "Trial": "trial",
     "optimize": "run",
+    "scipy_method": "integrations.scipy",
+    "summarize": "summary",
+    "write_report": "report",
 }
-_MODULES = ["surrogates"]
+_MODULES = ["plot", "surrogates"]
 
 __all__ = [*_HOMES, *_MODULES]
 __version__ = "0.1.0"

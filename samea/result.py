@@ -15,7 +15,8 @@ class Result(OptimizeResult):
     """The best trial and the history. `x` and `fun` are None until a trial has succeeded.
 
     `x` was really evaluated: the best feasible point, or else the least violating, with `success` false.
-    `nfev` counts the trials charged to the budget and `nit` the times that the best point improved.
+    `nfev` counts the trials charged to the budget and `nit` the times that the best point improved. `best` is the
+    trial at `x`, `variables` has each variable by name, and `own_seconds` is the time that the search itself took.
     """
 
     @classmethod
@@ -38,6 +39,9 @@ class Result(OptimizeResult):
             seed=seed,
             maximize=ledger.sign < 0,
             history=list(ledger.history),
+            best=best,
+            variables=dict(zip(ledger.space.names, ledger.space.variables)),
+            own_seconds=None,
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -47,7 +51,7 @@ class Result(OptimizeResult):
         return pd.DataFrame([_row(trial) for trial in self.history])
 
     def __repr__(self) -> str:
-        shown = {key: value for key, value in self.items() if value is not None}
+        shown = {key: value for key, value in self.items() if value is not None and key not in ("best", "variables")}
         return repr(OptimizeResult(shown, history=f"{len(self.history)} trials"))
 
 

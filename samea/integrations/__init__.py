@@ -1,0 +1,1 @@
+"""samea inside other libraries."""

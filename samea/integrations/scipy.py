@@ -1,0 +1,60 @@
+"""samea as a `method=` of `scipy.optimize.minimize`."""
+
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.optimize import Bounds, OptimizeWarning
+
+from samea.result import Result
+from samea.run import optimize
+
+# SciPy's names for our options. An iteration is one evaluation, as in COBYLA.
+SYNONYMS = {"maxiter": "max_evals", "maxfun": "max_evals", "maxfev": "max_evals", "disp": "progress"}
+
+
+def scipy_method(
+    fun: Callable[..., Any],
+    x0: Any,
+    *,
+    bounds: Any = None,
+    callback: Callable[..., Any] | None = None,
+    **options: Any,
+) -> Result:
+    """Pass as `minimize(f, x0, method=samea.scipy_method, bounds=..., options={...})`.
+
+    The `options` are those of `optimize`. Any other, such as `jac` or `tol`, is ignored with a warning.
+    """
+    if bounds is None:
+        raise ValueError("samea searches a box: give minimize finite bounds for every variable")
+    if isinstance(bounds, Bounds) and np.size(bounds.lb) == np.size(bounds.ub) == 1:
+        bounds = [(bounds.lb.item(), bounds.ub.item())] * len(x0)
+    result = optimize(fun, bounds, x0=x0, callback=callback and _adapted(callback), **_translated(options))
+    result.status = int(not result.success)
+    return result
+
+
+def _translated(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
+    given = {ours: given.pop(theirs) for theirs, ours in SYNONYMS.items() if theirs in given} | given
+    known = inspect.signature(optimize).parameters
+    if ignored := [name for name in given if name not in known]:
+        warnings.warn(f"samea does not use {', '.join(ignored)}", OptimizeWarning, stacklevel=4)
+    return {name: value for name, value in given.items() if name in known}
+
+
+def _adapted(callback: Callable[..., Any]) -> Callable[[Result], None]:
+    """SciPy tells its two kinds of callback apart by the name of the parameter."""
+    wants_result = set(inspect.signature(callback).parameters) == {"intermediate_result"}
+
+    def call(result: Result) -> None:
+        if result.x is not None:
+            callback(intermediate_result=result) if wants_result else callback(result.x)
+
+    return call
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, tuple | list) and not value

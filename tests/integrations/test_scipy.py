@@ -1,0 +1,49 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import optimize
+from scipy.optimize import Bounds, OptimizeWarning
+
+import samea
+
+
+def q(x, centre=0.3):
+    return float(np.sum((x - centre) ** 2))
+
+
+minimize = partial(optimize.minimize, x0=[0.9, 0.9], method=samea.scipy_method, bounds=[(-1, 1)] * 2)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("bounds", [[(-1, 1)] * 2, Bounds(-1, 1), Bounds([-1, -1], 1)])
+def test_it_minimises_from_x0_with_args(bounds):
+    options = {"maxfev": 40, "seed": 0, "strategy": {"name": "sama-quadratic", "population": 10}}
+    result = minimize(q, args=(-0.4,), bounds=bounds, options=options)
+    assert (result.success, result.status, result.nfev) == (True, 0, 40)
+    assert list(result.history[0].x) == [0.9, 0.9]
+    assert result.x == pytest.approx([-0.4, -0.4], abs=0.02)
+
+
+def test_both_kinds_of_callback_work_and_can_stop_the_run():
+    def stop(intermediate_result):
+        if intermediate_result.nfev == 3:
+            raise StopIteration
+
+    points = []
+    result = minimize(q, callback=lambda xk: points.append(xk), options={"maxiter": 4})
+    assert len(points) == 4
+    assert list(points[-1]) == list(result.x)
+    assert minimize(q, callback=stop).nfev == 3
+
+
+def test_what_it_cannot_use_is_named_and_a_gradient_does_no_harm():
+    with pytest.warns(OptimizeWarning, match="jac, tol"):
+        result = minimize(lambda x: (q(x), 2 * x), jac=True, tol=1e-3, options={"max_evals": 1})
+    assert result.fun == q(result.x)
+
+
+@pytest.mark.parametrize("bounds", [None, [(0, None)] * 2, Bounds(0, np.inf)])
+def test_it_needs_finite_bounds(bounds):
+    with pytest.raises(ValueError, match="finite"):
+        minimize(q, bounds=bounds)

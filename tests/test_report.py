@@ -1,0 +1,32 @@
+from html.parser import HTMLParser
+
+import samea
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.sources, self.texts = set(), [], []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_the_page_stands_alone_and_users_text_stays_text(told, tmp_path):
+    text = '"><script>翼 & {title}</script>'
+    result = told([samea.Outcome(1.25, info={text: text}), ValueError(text)], {text: samea.Choice([text, text * 2])})
+    samea.write_report(result, tmp_path / "report.html", title=text)
+    page = Page(tmp_path / "report.html")
+    assert "script" not in page.tags
+    assert [source.partition(",")[0] for source in page.sources] == ["data:image/svg+xml;base64"] * 2
+    assert {text, f"ValueError: {text}", f"{text} = {text}", "1.25 (trial 0)"} <= set(page.texts)
+
+
+def test_a_run_with_no_trial_has_a_report(told, tmp_path):
+    samea.write_report(told([]), tmp_path / "report.html")
+    assert any("No trial has succeeded" in text for text in Page(tmp_path / "report.html").texts)
