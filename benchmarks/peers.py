@@ -101,7 +101,8 @@ def pybads(task: Task) -> None:
     from pybads import BADS
 
     logging.getLogger("BADS").disabled = True
-    options = {"display": "off", "uncertainty_handling": False, "random_seed": task.seed}
+    # The default tol_fun, an absolute 1e-3, stalls on small values: it scored lower on the tuning problems.
+    options = {"display": "off", "uncertainty_handling": False, "tol_fun": 1e-6, "random_seed": task.seed}
     plausible = np.full(task.dimension, INNER)
     BADS(task.function, next(task.starts), -task.upper, task.upper, -plausible, plausible, options=options).optimize()
 

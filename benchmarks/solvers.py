@@ -18,7 +18,7 @@ from benchmarks.problem import Function
 from samea.arrays import Array
 
 # Parts of the package that cannot change which points a serial run evaluates.
-EDGES = {"__main__", "cli", "evaluation", "integrations", "journal", "plot"}
+EDGES = {"__main__", "cli", "evaluation", "integrations", "journal", "monitor", "plot", "spelling", "tables", "text"}
 
 
 @dataclass(frozen=True)

@@ -82,3 +82,10 @@ def test_rounding_hides_a_finite_difference():
     here, near = np.zeros(2), np.full(2, 1e-9)
     assert exact(here) != exact(near)
     assert rounded(here) == rounded(near)
+
+
+@pytest.mark.parametrize("strategy", ["ga", '{"surrogates": ["pr"], "population": 6}'])
+def test_samea_runs_by_name_or_mapping_on_an_exact_budget(strategy):
+    problem, calls = watched(build("ackley", 1))
+    measure(solver_named(strategy), problem, 40, seed=1)
+    assert len(calls) == 40
