@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from samea.errors import BadReturn as BadReturn
     from samea.errors import EvaluationFailed as EvaluationFailed
     from samea.errors import Interrupted as Interrupted
+    from samea.errors import JournalError as JournalError
     from samea.errors import SameaError as SameaError
+    from samea.errors import WorkersLost as WorkersLost
     from samea.evaluation.command import Command as Command
     from samea.integrations.scipy import scipy_method as scipy_method
+    from samea.journal.reader import load as load
     from samea.optimizer import Optimizer as Optimizer
     from samea.report import write_report as write_report
     from samea.result import Result as Result
@@ -34,6 +37,7 @@ _HOMES = {
     "EvaluationFailed": "errors",
     "Integer": "variables",
     "Interrupted": "errors",
+    "JournalError": "errors",
     "Memetic": "strategies",
     "Optimizer": "optimizer",
     "Outcome": "trial",
@@ -41,6 +45,8 @@ _HOMES = {
     "Result": "result",
     "SameaError": "errors",
     "Trial": "trial",
+    "WorkersLost": "errors",
+    "load": "journal.reader",
     "optimize": "run",
     "scipy_method": "integrations.scipy",
     "summarize": "summary",

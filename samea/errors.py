@@ -18,6 +18,18 @@ class EvaluationFailed(SameaError, RuntimeError):
     """The run stopped because the function failed."""
 
 
+class JournalError(SameaError, RuntimeError):
+    """The journal cannot be read, written or resumed. The file is as it was."""
+
+
+class WorkersLost(SameaError, RuntimeError):
+    """The workers can run no more trials. `crashed` says that a running trial may be the cause."""
+
+    def __init__(self, message: str, crashed: bool = False) -> None:
+        super().__init__(message)
+        self.crashed = crashed
+
+
 class Interrupted(KeyboardInterrupt):
     """The run was interrupted, by `signal`. `result` is the run so far."""
 

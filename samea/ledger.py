@@ -1,14 +1,22 @@
 """The book of a run: every trial that was asked for, and which design each one holds."""
 
+from typing import Any
+
 from samea.archive import Archive
 from samea.arrays import Array
 from samea.errors import BadReturn
 from samea.space import Design, Space
 from samea.trial import Report, Trial
 
+# The origins of the trials that the user brings. Known ones are free of charge.
+X0, KNOWN = "x0", "known"
+
 
 class Ledger:
-    """Opens and closes trials. Closed ones go into the history, in the order they end, and into the archive."""
+    """Opens and closes trials. Closed ones go into the history, in the order they end, and into the archive.
+
+    A trial from a journal may lie outside today's space. It has no design, and counts only in the history and the cost.
+    """
 
     def __init__(self, space: Space, maximize: bool) -> None:
         self.space = space
@@ -18,7 +26,9 @@ class Ledger:
         self.history: list[Trial] = []
         self.pending: dict[int, Trial] = {}
         self.best: Trial | None = None
-        self.improvements = self.spent = self.failures = 0
+        self.next_id = self.improvements = self.spent = self.failures = 0
+        self.own_seconds = 0.0
+        self._constraints: int | None = None
         self._by_place: dict[Design | bytes, Trial] = {}
 
     @property
@@ -36,25 +46,40 @@ class Ledger:
 
     def open(self, design: Design, origin: str, predicted_loss: float | None = None) -> Trial:
         predicted = None if predicted_loss is None else self.sign * float(predicted_loss)
-        number = len(self.history) + len(self.pending)
-        trial = Trial(number, self.space.x(design), origin, predicted, point=self.space.encode(design))
-        self.trials[trial.id] = self.pending[trial.id] = trial
-        self._by_place[design] = self._by_place[trial.point.tobytes()] = trial
+        point = self.space.encode(design)
+        trial = self._numbered(Trial(self.next_id, self.space.x(design), origin, predicted, design=design, point=point))
+        self.pending[trial.id] = self._by_place[design] = self._by_place[point.tobytes()] = trial
         return trial
 
+    def open_outside(self, x: Any, origin: str) -> Trial:
+        return self._numbered(Trial(self.next_id, x, origin))
+
     def check(self, report: Report) -> None:
-        if report.error is None and self.best and len(report.constraints) != len(self.best.constraints):
-            raise BadReturn(
-                f"got {len(report.constraints)} constraints, where earlier trials have {len(self.best.constraints)}"
-            )
+        """Refuse a report with another number of constraints than the first."""
+        if report.error is None and len(report.constraints) != self._constraints:
+            if self._constraints is not None:
+                raise BadReturn(
+                    f"got {len(report.constraints)} constraints, where earlier trials have {self._constraints}"
+                )
+            self._constraints = len(report.constraints)
 
     def close(self, trial: Trial, report: Report) -> None:
         self.check(report)
         trial.finish(report, self.sign)
-        self.history.append(self.pending.pop(trial.id))
+        self.history.append(trial)
+        if trial.origin != KNOWN:
+            self.spent += 1
+            self.failures += trial.failed
+        if self.pending.pop(trial.id, None):
+            self._admit(trial)
+
+    def _numbered(self, trial: Trial) -> Trial:
+        self.next_id += 1
+        self.trials[trial.id] = trial
+        return trial
+
+    def _admit(self, trial: Trial) -> None:
         self.archive.add(trial)
-        self.spent += 1
-        self.failures += trial.failed
         if not trial.failed and (self.best is None or (trial.maxcv, trial.loss) < (self.best.maxcv, self.best.loss)):
             self.best = trial
             self.improvements += 1

@@ -1,8 +1,10 @@
 """Checks on the plain arguments, made at the door so that the inside can be strict."""
 
 import math
+import os
 from collections.abc import Callable
 from numbers import Real as Number
+from pathlib import Path
 from typing import Any
 
 from samea.spelling import unknown
@@ -36,3 +38,15 @@ def one_of(name: str, value: Any, choices: list[str]) -> str:
     if value not in choices:
         raise unknown(name, value, choices)
     return value
+
+
+def seconds(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Number) or not 0 <= float(value) < math.inf:
+        raise ValueError(f"{name} must be a number of seconds, not {value!r}")
+    return float(value)
+
+
+def path(name: str, value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value):
+        raise ValueError(f"{name} must be the path of a file, not {value!r}")
+    return Path(value).expanduser()

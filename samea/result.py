@@ -17,6 +17,7 @@ class Result(OptimizeResult):
     `x` was really evaluated: the best feasible point, or else the least violating, with `success` false.
     `nfev` counts the trials charged to the budget and `nit` the times that the best point improved. `best` is the
     trial at `x`, `variables` has each variable by name, and `own_seconds` is the time that the search itself took.
+    `pending` lists the trials that are still open.
     """
 
     @classmethod
@@ -34,14 +35,15 @@ class Result(OptimizeResult):
             feasible=bool(best and best.feasible),
             maxcv=best and best.maxcv,
             stderr=None,
-            nfev=len(ledger.history),
+            nfev=ledger.spent,
             nit=ledger.improvements,
             seed=seed,
             maximize=ledger.sign < 0,
             history=list(ledger.history),
+            pending=list(ledger.pending.values()),
             best=best,
             variables=dict(zip(ledger.space.names, ledger.space.variables)),
-            own_seconds=None,
+            own_seconds=ledger.own_seconds,
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -51,7 +53,8 @@ class Result(OptimizeResult):
         return pd.DataFrame([_row(trial) for trial in self.history])
 
     def __repr__(self) -> str:
-        shown = {key: value for key, value in self.items() if value is not None and key not in ("best", "variables")}
+        hidden = ("best", "variables", "pending")
+        shown = {key: value for key, value in self.items() if value is not None and key not in hidden}
         return repr(OptimizeResult(shown, history=f"{len(self.history)} trials"))
 
 

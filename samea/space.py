@@ -8,7 +8,6 @@ point    coordinates in the unit cube, where every search works; fixed variables
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from numbers import Real as Number
 from typing import Any
 
@@ -33,8 +32,10 @@ class Space:
         self.names = list(entries)
         self.variables: list[Variable] = []
         for name, entry in entries.items():
-            with _blaming(f"variable {name}"):
+            try:
                 self.variables.append(_variable(entry))
+            except ValueError as error:
+                raise ValueError(f"variable {name}: {error}") from None
         ends = list(itertools.accumulate((variable.width for variable in self.variables), initial=0))
         self.genes = [slice(*pair) for pair in itertools.pairwise(ends)]
         self.dimension = ends[-1]
@@ -49,6 +50,11 @@ class Space:
         options = [option for v in self.variables if isinstance(v, Choice) for option in v.options]
         plain = all(isinstance(option, float) for option in options)
         self._dtype = float if plain and all(isinstance(v.decode([]), float) for v in self.variables) else object
+
+    @property
+    def bounds(self) -> dict[str, Variable] | list[Variable]:
+        """Bounds that give this space again."""
+        return dict(zip(self.names, self.variables)) if self.named else self.variables
 
     def decode(self, point: Array) -> Design:
         """The design nearest to a point, which may lie outside the cube."""
@@ -69,9 +75,11 @@ class Space:
     def design(self, x: Any) -> Design:
         """The design of an `x` from the user, or a ValueError that names the variable at fault."""
         levels = []
-        for name, variable, value in zip(self.names, self.variables, self._values(x)):
-            with _blaming(f"variable {name}"):
+        for name, variable, value in zip(self.names, self.variables, self.values(x)):
+            try:
                 levels.append(variable.level(value))
+            except ValueError as error:
+                raise ValueError(f"variable {name}: {error}") from None
         return tuple(levels)
 
     def designs(self, given: Any) -> list[Design]:
@@ -93,7 +101,8 @@ class Space:
         is_option = isinstance(first, Choice) and any(type(value) is type(option) for option in first.options)
         return is_option or isinstance(value, str) or not isinstance(value, Mapping | Sequence | np.ndarray)
 
-    def _values(self, x: Any) -> list[Any]:
+    def values(self, x: Any) -> list[Any]:
+        """The values of an `x` from the user, in the order of the variables."""
         if isinstance(x, Mapping):
             if odd := set(x).symmetric_difference(self.names):
                 raise ValueError(f"expected the variables {self.names}, but {sorted(odd, key=str)} do not match")
@@ -122,11 +131,3 @@ def _variable(entry: Any) -> Variable:
     if not isinstance(entry, list | tuple | np.ndarray) or len(entry) != 2:
         raise ValueError(f"expected a (low, high) pair, Real, Integer or Choice, not {entry!r}")
     return Real(*entry)
-
-
-@contextmanager
-def _blaming(culprit: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{culprit}: {error}") from None

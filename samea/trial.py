@@ -63,7 +63,8 @@ class Trial:
     error: str | None = None
     info: Any = None
     seconds: float | None = None
-    # The search's view: the place in the unit cube, and the value to minimise, infinite after a failure.
+    # The search's view: the design, the place in the unit cube, and the value to minimise, infinite after a failure.
+    design: tuple[float, ...] | None = None
     point: Array = field(default_factory=lambda: np.empty(0))
     loss: float = math.inf
 
@@ -71,6 +72,10 @@ class Trial:
     def x(self) -> Any:
         """A fresh copy, which the caller may change or keep."""
         return self._x.copy()
+
+    @property
+    def told(self) -> bool:
+        return self.value is not None or self.error is not None
 
     @property
     def failed(self) -> bool:

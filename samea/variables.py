@@ -76,7 +76,7 @@ class Real:
 
     def level(self, value: Any) -> float:
         """The level of a value that the user gives, or a ValueError if the variable cannot take it."""
-        if not isinstance(value, Number) or not self.low <= float(value) <= self.high:
+        if not isinstance(value, (float, Number)) or not self.low <= float(value) <= self.high:
             raise ValueError(f"{value!r} is not a number from {self.low} to {self.high}")
         if self.step is None:
             return float(value)

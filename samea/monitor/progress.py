@@ -17,25 +17,25 @@ class Progress:
     def __init__(self, optimizer: Optimizer, stopping: Stopping) -> None:
         from tqdm import tqdm
 
-        self._ledger, self._stopping, self._before = optimizer.ledger, stopping, optimizer.ledger.spent
+        self._optimizer, self._stopping, self._before = optimizer, stopping, optimizer.ledger.spent
         self._bar = tqdm(total=optimizer.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
 
     def update(self) -> None:
         self._bar.set_postfix_str(", ".join(filter(None, [self._time_left(), self._best(), self._failed()])), False)
-        self._bar.update(self._ledger.spent - self._bar.n)
+        self._bar.update(self._optimizer.ledger.spent - self._bar.n)
 
     def close(self) -> None:
         self._bar.close()
 
     def _time_left(self) -> str:
-        spent = self._ledger.spent
+        spent = self._optimizer.ledger.spent
         pace = self._bar.format_dict["elapsed"] / max(spent - self._before, 1)
         seconds = min(pace * (self._bar.total - spent), self._stopping.seconds_left)
         return f"{self._bar.format_interval(max(seconds, 0))} left"
 
     def _best(self) -> str | None:
-        best = self._ledger.best
+        best = self._optimizer.ledger.best
         return f"best {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
 
     def _failed(self) -> str | None:
-        return f"{self._ledger.failures} failed" if self._ledger.failures else None
+        return f"{self._optimizer.ledger.failures} failed" if self._optimizer.ledger.failures else None

@@ -15,6 +15,8 @@ class Signals:
 
     def __init__(self) -> None:
         self.received: signal.Signals | None = None
+        self.swallowed = False
+        """Whether the work caught the interrupt and went on, perhaps to return half a result."""
         self._open = False
         self._taken: list[signal.Signals] = []
 
@@ -34,7 +36,11 @@ class Signals:
         self._open = True
         try:
             self.check()
-            return work(*arguments)
+            outcome = work(*arguments)
+            if not self._open:
+                self.swallowed = True
+                raise KeyboardInterrupt
+            return outcome
         finally:
             self._open = False
 

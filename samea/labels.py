@@ -1,0 +1,70 @@
+"""Names for the user's objects that stay the same from one process to the next."""
+
+import ast
+import inspect
+import math
+import re
+from enum import Enum
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+Label = str | int | float | bool | None
+
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+def label(option: Any) -> Label:
+    """What stands for the option of a choice in a file: the option itself if JSON has its type, else text."""
+    if isinstance(option, np.generic):
+        option = option.item()
+    if option is None or type(option) in (str, int, bool) or (type(option) is float and math.isfinite(option)):
+        return option
+    return _text(option)
+
+
+def source(code: CodeType) -> str:
+    """A function's source without comments, docstring or layout. For one typed at a prompt, its compiled form."""
+    try:
+        nodes = ast.walk(ast.parse("".join(inspect.findsource(code)[0])))
+    except (OSError, SyntaxError):
+        return _compiled(code)
+    functions = [node for node in nodes if isinstance(node, ast.Lambda | ast.FunctionDef) and _defines(node, code)]
+    return "\n".join(map(_bare, functions)) or _compiled(code)
+
+
+def _text(option: Any) -> str:
+    if isinstance(option, Enum):
+        return f"{type(option).__name__}.{option.name}"
+    if inspect.isfunction(option) and option.__name__ == "<lambda>":
+        return source(option.__code__)
+    if inspect.isroutine(option) or inspect.isclass(option):
+        return option.__name__
+    if isinstance(option, set | frozenset):  # Their order changes with the process's hash seed.
+        return f"{{{', '.join(sorted(map(_text, option)))}}}"
+    if type(option).__repr__ is object.__repr__:
+        return ADDRESS.sub("", f"{type(option).__name__}({getattr(option, '__dict__', '')})")
+    return ADDRESS.sub("", repr(option))
+
+
+def _defines(node: ast.Lambda | ast.FunctionDef, code: CodeType) -> bool:
+    """A lambda shares its line with whatever else is there, such as the budget, or another lambda."""
+    if isinstance(node, ast.FunctionDef):
+        first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+        return (node.name, first) == (code.co_name, code.co_firstlineno)
+    starts = {(line, column) for line, _, column, end in code.co_positions() if end}
+    return node.lineno == code.co_firstlineno and any(
+        (getattr(part, "lineno", 0), getattr(part, "col_offset", 0)) in starts for part in ast.walk(node.body)
+    )
+
+
+def _bare(node: ast.Lambda | ast.FunctionDef) -> str:
+    if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
+        node.body = node.body[1:]
+    return ast.unparse(node)
+
+
+def _compiled(code: CodeType) -> str:
+    constants = [_compiled(each) if isinstance(each, CodeType) else _text(each) for each in code.co_consts]
+    return f"{code.co_code.hex()} {code.co_names} {constants}"
