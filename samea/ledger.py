@@ -30,6 +30,7 @@ class Ledger:
         self.own_seconds = 0.0
         self._constraints: int | None = None
         self._by_place: dict[Design | bytes, Trial] = {}
+        self._last_point: bytes | None = None
 
     @property
     def asked(self) -> int:
@@ -39,7 +40,13 @@ class Ledger:
     def find(self, point: Array) -> Trial | None:
         """The trial, open or closed, at which the function gets the same values as at this point."""
         # A trial's own point can decode to a design one rounding error from its own, so look for it first.
-        return self._by_place.get(point.tobytes()) or self._by_place.get(self.space.decode(point))
+        return self._by_place.get(point.tobytes()) or self._by_place.get(self.design_at(point))
+
+    def design_at(self, point: Array) -> Design:
+        """The last answer is remembered, since a point is looked up just before it is opened."""
+        if self._last_point != (key := point.tobytes()):
+            self._last_point, self._last_design = key, self.space.decode(point)
+        return self._last_design
 
     def holds(self, design: Design) -> bool:
         return design in self._by_place

@@ -47,7 +47,8 @@ class Space:
         self.free = sum(variable.width > 0 for variable in self.variables)
         self.size = math.prod(float(variable.size) for variable in self.variables)
         self.continuous = np.array([v.size == math.inf for v in self.variables for _ in range(v.width)], dtype=bool)
-        options = [option for v in self.variables if isinstance(v, Choice) for option in v.options]
+        self._choices = [(index, v) for index, v in enumerate(self.variables) if isinstance(v, Choice)]
+        options = [option for _, choice in self._choices for option in choice.options]
         plain = all(isinstance(option, float) for option in options)
         self._dtype = float if plain and all(isinstance(v.decode([]), float) for v in self.variables) else object
 
@@ -69,7 +70,9 @@ class Space:
         return point.clip(0, 1) if self.continuous.all() else self.encode(self.decode(point))
 
     def x(self, design: Design) -> Any:
-        values = [variable.value(level) for variable, level in zip(self.variables, design)]
+        values = list(design)
+        for index, choice in self._choices:
+            values[index] = choice.value(design[index])
         return dict(zip(self.names, values)) if self.named else np.fromiter(values, self._dtype, len(values))
 
     def design(self, x: Any) -> Design:

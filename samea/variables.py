@@ -58,14 +58,13 @@ class Real:
     def decode(self, genes: Sequence[float]) -> float:
         if not genes:
             return self._after(0)
-        if self.step is None and not 0 < genes[0] < 1:
-            return float(self.high if genes[0] > 0 else self.low)
-        start, span = self._axis
-        value = start + genes[0] * span
-        value = math.exp(value) if self.log else value
+        gene, (start, span) = genes[0], self._axis
+        value = math.exp(start + gene * span) if self.log else start + gene * span
         if self.step is not None:
             return self._after(min(max(round((value - self.low) / self.step), 0), int(self.size) - 1))
-        return float(min(max(value, self.low), self.high))  # Undoing the scaling can overshoot.
+        if 0 < gene < 1 and self.low <= value <= self.high:
+            return value
+        return float(self.high if gene > 0.5 else self.low)  # Undoing the scaling can miss or overshoot an end.
 
     def encode(self, level: float) -> list[float]:
         start, span = self._axis
@@ -76,11 +75,11 @@ class Real:
 
     def level(self, value: Any) -> float:
         """The level of a value that the user gives, or a ValueError if the variable cannot take it."""
-        if not isinstance(value, (float, Number)) or not self.low <= float(value) <= self.high:
+        if not isinstance(value, (float, Number)) or not self.low <= (number := float(value)) <= self.high:
             raise ValueError(f"{value!r} is not a number from {self.low} to {self.high}")
         if self.step is None:
-            return float(value)
-        steps = (float(value) - self.low) / self.step
+            return number
+        steps = (number - self.low) / self.step
         if abs(steps - round(steps)) > STEP_TOLERANCE * max(1, steps):
             raise ValueError(f"{value!r} is not {self.low} plus whole steps of {self.step}")
         return self._after(round(steps))

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from samea.errors import JournalError
+from samea.journal.collector import collector_paused
 from samea.journal.file import read
 from samea.journal.past import Past
 from samea.journal.problem import space_of
@@ -12,6 +13,7 @@ from samea.ledger import Ledger
 from samea.result import Result
 
 
+@collector_paused()
 def load(path: str | os.PathLike[str]) -> Result:
     """The result of the run in a journal, which may still be going. No code of the run is needed, and none is run.
 

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from samea.arrays import Array
 from samea.search.hazard import doomed
 from samea.search.protocol import Context, Proposal, Search, Strategy
+from samea.search.threads import OneThread
 from samea.trial import Trial
 
 # After this many proposals in a row that cost nothing, the search is spinning: pay for a random new point.
@@ -30,7 +30,7 @@ class Scheduler:
         self.algorithm = strategy.start(context)
         self._ready: deque[Callable[[], Trial | None]] = deque()
         self._waiting: defaultdict[int, list[Reply]] = defaultdict(list)
-        self._threads = ThreadpoolController().select(user_api="blas")
+        self._one_thread = OneThread()
         self._free_answers = 0
         self._schedule(self.algorithm.run(), _ignore)
 
@@ -39,7 +39,7 @@ class Scheduler:
         if len(self.ledger.archive) + len(self.ledger.pending) >= self.ledger.space.size or not self.ledger.space.free:
             return self._anything_new()
         # Small matrices are slower on many threads, and searches judge their own overflows.
-        with self._threads.limit(limits=1), np.errstate(all="ignore"):
+        with self._one_thread, np.errstate(all="ignore"):
             self._free_answers = 0
             while self._free_answers < PATIENCE:
                 if not self._ready:
@@ -94,7 +94,7 @@ class Scheduler:
         elif doomed(self.ledger.archive, proposal.point):
             reply(_refused(proposal))
         else:
-            trial = self.ledger.open(self.ledger.space.decode(proposal.point), proposal.origin, proposal.predicted)
+            trial = self.ledger.open(self.ledger.design_at(proposal.point), proposal.origin, proposal.predicted)
             self._answer(trial, reply)
             return trial
         return None
