@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from samea.constraints import Constraints
 from samea.errors import BadReturn
 from samea.labels import label
 from samea.result import Result
@@ -37,6 +38,15 @@ def read(known: Any, space: Space) -> list[tuple[Design, Report]]:
     if len(counts := {len(report.constraints) for _, report in inside if report.error is None}) > 1:
         raise ValueError(f"known: the points have different numbers of constraints: {sorted(counts)}")
     return inside
+
+
+def allowed(known: list[tuple[Design, Report]], constraints: Constraints) -> list[tuple[Design, Report]]:
+    """The known evaluations that meet the cheap constraints. The others are left out, with a warning."""
+    if broken := [design for design, _ in known if not constraints.hold(design)]:
+        logger.warning(
+            "known: %d points break the constraints and are left out: %s", len(broken), constraints.fault(broken[0])
+        )
+    return [(design, report) for design, report in known if constraints.hold(design)]
 
 
 def _sorted_out(rows: list[Row], space: Space) -> tuple[list[tuple[Design, Report]], list[str]]:

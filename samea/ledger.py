@@ -4,6 +4,7 @@ from typing import Any
 
 from samea.archive import Archive
 from samea.arrays import Array
+from samea.constraints import Constraints
 from samea.errors import BadReturn
 from samea.space import Design, Space
 from samea.trial import Report, Trial
@@ -18,8 +19,10 @@ class Ledger:
     A trial from a journal may lie outside today's space. It has no design, and counts only in the history and the cost.
     """
 
-    def __init__(self, space: Space, maximize: bool) -> None:
-        self.space = space
+    def __init__(
+        self, space: Space, maximize: bool, noisy: bool = False, constraints: Constraints | None = None
+    ) -> None:
+        self.space, self.noisy, self.constraints = space, noisy, constraints
         self.sign = -1.0 if maximize else 1.0
         self.archive = Archive(space.dimension)
         self.trials: dict[int, Trial] = {}
@@ -28,6 +31,7 @@ class Ledger:
         self.best: Trial | None = None
         self.next_id = self.improvements = self.spent = self.failures = 0
         self.own_seconds = 0.0
+        self.barred: frozenset[int] = frozenset()  # The ids of a journal's trials that break today's cheap constraints.
         self._constraints: int | None = None
         self._by_place: dict[Design | bytes, Trial] = {}
         self._last_point: bytes | None = None
@@ -47,6 +51,9 @@ class Ledger:
         if self._last_point != (key := point.tobytes()):
             self._last_point, self._last_design = key, self.space.decode(point)
         return self._last_design
+
+    def allows(self, design: Design) -> bool:
+        return self.constraints is None or self.constraints.hold(design)
 
     def holds(self, design: Design) -> bool:
         return design in self._by_place

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from samea import known as known_points
-from samea import options
+from samea import options, repair
+from samea.constraints import Constraints
 from samea.errors import JournalError
 from samea.journal.writer import Journal
 from samea.ledger import KNOWN, X0, Ledger
@@ -45,14 +46,17 @@ class Optimizer:
         max_evals: int | None = None,
         x0: Any = None,
         known: Any = None,
+        constraints: Any = None,
         maximize: bool = False,
+        noisy: bool = False,
         journal: str | os.PathLike[str] | None = None,
         keep_trials: bool = False,
         lock_timeout: float = 0,
         definition: dict[str, Any] | None = None,
     ) -> None:
         space = Space(bounds)
-        self._blank_ledger = partial(Ledger, space, options.flag("maximize", maximize))
+        maximize, noisy = options.flag("maximize", maximize), options.flag("noisy", noisy)
+        self._blank_ledger = partial(Ledger, space, maximize, noisy, Constraints.of(constraints, space))
         self.ledger = self._blank_ledger()
         self.seed = secrets.randbits(32) if seed is None else options.whole("seed", seed, least=0)
         self.max_evals = None if max_evals is None else options.whole("max_evals", max_evals, least=1)
@@ -63,6 +67,8 @@ class Optimizer:
         self._scheduler: Scheduler | None = None
         self._held: dict[int, Report] = {}
         evaluations = [] if known is None else known_points.read(known, space)
+        if self.ledger.constraints:
+            evaluations = self._constrain(self.ledger.constraints, evaluations)
         if journal is not None:
             self.journal = Journal(options.path("journal", journal), space, _patience(lock_timeout))
             self.seed = self.journal.seed if seed is None and self.journal.seed is not None else self.seed
@@ -165,6 +171,14 @@ class Optimizer:
         trial = scheduler.ask()
         self.exhausted = trial is None
         return trial
+
+    def _constrain(self, constraints: Constraints, known: list[tuple[Design, Report]]) -> list[tuple[Design, Report]]:
+        """Move the starting points inside the constraints, and return the known evaluations that are."""
+        allowed = known_points.allowed(known, constraints)
+        if not allowed and not any(map(constraints.hold, self._first)):
+            repair.check_possible(constraints)
+        self._first = deque(repair.starting_design(constraints, design) for design in self._first)
+        return allowed
 
     def _begin(self, known: list[tuple[Design, Report]], definition: Any, keep_trials: bool) -> None:
         try:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from scipy.optimize import OptimizeResult
 
 from samea.ledger import Ledger
+from samea.noise import answer
 from samea.trial import Trial
 
 if TYPE_CHECKING:
@@ -17,24 +18,26 @@ class Result(OptimizeResult):
     `x` was really evaluated: the best feasible point, or else the least violating, with `success` false.
     `nfev` counts the trials charged to the budget and `nit` the times that the best point improved. `best` is the
     trial at `x`, `variables` has each variable by name, and `own_seconds` is the time that the search itself took.
-    `pending` lists the trials that are still open.
+    `pending` lists the trials that are still open. Under noise, `fun` is an estimate and `stderr` its standard error.
     """
 
     @classmethod
     def of(cls, ledger: Ledger, seed: int, message: str) -> "Result":
-        best = ledger.best
+        best, loss, stderr = answer(ledger) or (None, None, None)
+        if stderr is not None and not ledger.noisy:
+            message += " The values are noisy, so fun is an estimate; noisy=True would search better."
         if best is None:
             message += " No trial has succeeded."
         elif not best.feasible:
             message += " No trial met the constraints: x is the least violating."
         return cls(
             x=best and best.x,
-            fun=best and best.value,
+            fun=None if loss is None else ledger.sign * loss,
             success=bool(best and best.feasible),
             message=message,
             feasible=bool(best and best.feasible),
             maxcv=best and best.maxcv,
-            stderr=None,
+            stderr=stderr,
             nfev=ledger.spent,
             nit=ledger.improvements,
             seed=seed,

@@ -27,7 +27,9 @@ def optimize(
     seed: int | None = None,
     x0: Any = None,
     known: Any = None,
+    constraints: Any = None,
     maximize: bool = False,
+    noisy: bool = False,
     args: tuple[Any, ...] = (),
     workers: Any = 1,
     timeout: float | None = None,
@@ -52,7 +54,10 @@ def optimize(
         seed: The same seed gives the same run. Without one, the seed that was drawn is in the result.
         x0: A point, or several, to evaluate first.
         known: Evaluations made before, free of charge: `(X, y)`, a table, a table's or journal's path, or a result.
+        constraints: Cheap ones on `x` alone, as SciPy's `LinearConstraint`, `NonlinearConstraint` or dicts, with
+            SciPy's signs. `f` never sees a point that breaks one. Those that need the simulation go in an `Outcome`.
         maximize: Look for the highest value. Values are always reported with the sign that `f` gave them.
+        noisy: The same `x` gives different values. Points may repeat, and `fun` is an estimate with a `stderr`.
         args: More arguments for `f`.
         workers: A number of processes, a `concurrent.futures.Executor` or a Dask client.
         timeout: The seconds that one call may take. A call that takes longer is killed, and its trial fails.
@@ -86,7 +91,9 @@ def optimize(
         max_evals=max_evals,
         x0=x0,
         known=known,
+        constraints=constraints,
         maximize=maximize,
+        noisy=noisy,
         journal=journal,
         keep_trials=keep_trials,
         definition=None if journal is None else definition(f, call.args),

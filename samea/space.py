@@ -47,6 +47,7 @@ class Space:
         self.free = sum(variable.width > 0 for variable in self.variables)
         self.size = math.prod(float(variable.size) for variable in self.variables)
         self.continuous = np.array([v.size == math.inf for v in self.variables for _ in range(v.width)], dtype=bool)
+        self.ordered = np.array([isinstance(v, Real) for v in self.variables for _ in range(v.width)], dtype=bool)
         self._choices = [(index, v) for index, v in enumerate(self.variables) if isinstance(v, Choice)]
         options = [option for _, choice in self._choices for option in choice.options]
         plain = all(isinstance(option, float) for option in options)
@@ -68,6 +69,14 @@ class Space:
     def snap(self, point: Array) -> Array:
         """Where a point lands once it is clipped and rounded."""
         return point.clip(0, 1) if self.continuous.all() else self.encode(self.decode(point))
+
+    def neighbors(self, point: Array) -> Iterator[Array]:
+        """The points that differ from this one by one step, or by the option of one choice."""
+        for variable, own, level in zip(self.variables, self.genes, self.decode(point)):
+            for other in variable.neighbors(level):
+                neighbor = point.copy()
+                neighbor[own] = variable.encode(other)
+                yield neighbor
 
     def x(self, design: Design) -> Any:
         values = list(design)

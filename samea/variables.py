@@ -70,6 +70,13 @@ class Real:
         start, span = self._axis
         return [((math.log(level) if self.log else level) - start) / span] if self.width else []
 
+    def neighbors(self, level: float) -> list[float]:
+        """The levels one step away, if there are steps."""
+        if self.step is None:
+            return []
+        steps = round((level - self.low) / self.step)
+        return [self._after(other) for other in (steps - 1, steps + 1) if 0 <= other < self.size]
+
     def value(self, level: float) -> Any:
         return level
 
@@ -146,6 +153,9 @@ class Choice:
 
     def encode(self, level: float) -> list[float]:
         return [float(level)] if self.width == 1 else [float(gene == level) for gene in range(self.width)]
+
+    def neighbors(self, level: float) -> list[float]:
+        return [other for other in self.levels() if other != level]
 
     def value(self, level: float) -> Any:
         return self.options[int(level)]

@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from numbers import Real as Number
 from pathlib import Path
 from typing import TypeVar
@@ -52,12 +52,25 @@ class Past:
 
     def fill(self, ledger: Ledger, labelled: Space) -> Ledger:
         """Enter every trial in a blank ledger."""
+        ledger.barred = self.barred()
         for line, event in self.events():
             try:
                 enter(ledger, labelled, event)
             except (ValueError, BadReturn) as error:
                 raise damaged(self.path, line, str(error)) from None
         return self.rounded_off(ledger)
+
+    def barred(self) -> frozenset[int]:
+        return frozenset(self.every(Start)[-1].barred or ())
+
+    def breaking(self, ledger: Ledger, labelled: Space) -> Iterator[int]:
+        """The trials that break the ledger's cheap constraints."""
+        designs = {}
+        for record in self.records.values():
+            if ledger.constraints and isinstance(record, Ask | Known):
+                with suppress(ValueError):
+                    designs[record.id] = labelled.design(record.x)
+        return (number for number, design in designs.items() if not ledger.allows(design))
 
     def rounded_off(self, ledger: Ledger) -> Ledger:
         """Carry over the counts that void trials are part of too."""
@@ -122,10 +135,10 @@ def enter(ledger: Ledger, labelled: Space, event: Event) -> Trial | None:
 
 def _open(ledger: Ledger, labelled: Space, event: Ask | Known, origin: str) -> Trial:
     ledger.next_id = event.id
-    try:
-        return ledger.open(labelled.design(event.x), origin)
-    except ValueError:
-        return ledger.open_outside(_outside(event.x, labelled), origin)
+    with suppress(ValueError):
+        if event.id not in ledger.barred:
+            return ledger.open(labelled.design(event.x), origin)
+    return ledger.open_outside(_outside(event.x, labelled), origin)
 
 
 def _outside(x: X, space: Space) -> object:

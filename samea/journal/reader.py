@@ -26,4 +26,4 @@ def load(path: str | os.PathLike[str]) -> Result:
     start, last = past.every(Start)[-1], past.last
     space = space_of(start)
     message = last.message if isinstance(last, Stop) else "The run is still going, or was killed."
-    return Result.of(past.fill(Ledger(space, start.maximize), space), start.seed, message)
+    return Result.of(past.fill(Ledger(space, start.maximize, bool(start.noisy)), space), start.seed, message)

@@ -20,7 +20,10 @@ X = list[Any] | dict[str, Any]
 
 @dataclass(slots=True, kw_only=True)
 class Start:
-    """A process began to write, on this problem. The trials in `void` no longer count."""
+    """A process began to write, on this problem. The trials in `void` no longer count.
+
+    Those in `barred` break its cheap constraints, so they count as outside the bounds.
+    """
 
     event: Literal["start"] = "start"
     time: str = field(compare=False)
@@ -30,6 +33,8 @@ class Start:
     seed: NonNegativeInt
     definition: dict[str, Any] | None = None
     void: tuple[int, ...] = ()
+    noisy: bool | None = None
+    barred: tuple[int, ...] | None = None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -31,6 +31,7 @@ def replay(
     first, search = [(place, event) for place, event in enumerate(events) if isinstance(event, Search)][-1]
     if any(isinstance(event, Known) for event in events[first:]):
         raise Diverged("there are new known points")
+    ledger.barred = past.barred()
     for event in events[:first]:
         enter(ledger, spelling.labelled, event)
     scheduler, began = start(ledger, search.budget, search.stream), time.thread_time()

@@ -58,9 +58,11 @@ class Journal:
             maximize=ledger.sign < 0,
             seed=seed,
             definition=storable(definition),
+            noisy=ledger.noisy or None,
         )
         if self._starts:
             start = self._following(self._starts[-1], start, keep_trials)
+            start.barred = tuple(self._past.breaking(ledger, self._spelling.labelled)) or None
         self._news = not isinstance(self._past.last, Stop) or start != replace(self._starts[-1], void=())
         self._past.add(start)
         self._file.add(start)

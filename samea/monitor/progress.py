@@ -35,7 +35,8 @@ class Progress:
 
     def _best(self) -> str | None:
         best = self._optimizer.ledger.best
-        return f"best {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
+        name = "best draw" if self._optimizer.ledger.noisy else "best"
+        return f"{name} {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
 
     def _failed(self) -> str | None:
         return f"{self._optimizer.ledger.failures} failed" if self._optimizer.ledger.failures else None

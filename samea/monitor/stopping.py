@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from samea import options
+from samea.ledger import Ledger
+from samea.noise import answer
 from samea.optimizer import Optimizer
 from samea.result import Result
 
@@ -31,8 +33,7 @@ class Stopping:
 
     def reason(self, optimizer: Optimizer) -> str | None:
         """Why no more trials should start, if none should."""
-        best, sign = optimizer.ledger.best, optimizer.ledger.sign
-        if self._target is not None and best and best.feasible and best.loss <= sign * self._target:
+        if self._target is not None and _reached(optimizer.ledger, optimizer.ledger.sign * self._target):
             return f"The target of {self._target:g} is reached."
         if self._called_off:
             return "The callback stopped the run."
@@ -45,6 +46,15 @@ class Stopping:
         ledger = optimizer.ledger
         if reason := self.reason(optimizer):
             return reason
-        if optimizer.exhausted or len(ledger.archive) >= ledger.space.size:
+        if optimizer.exhausted and ledger.constraints:
+            return "The space is exhausted: no untried design was found that meets the constraints."
+        if optimizer.exhausted or (len(ledger.archive) >= ledger.space.size and not ledger.noisy):
             return "The space is exhausted: every design in it has been tried; widen the bounds to search further."
         return f"The budget of {optimizer.budget} evaluations is spent; raise max_evals to search further."
+
+
+def _reached(ledger: Ledger, loss: float) -> bool:
+    """Under noise a lucky draw is not enough: the estimate must be this good, by its standard error."""
+    if not (ledger.best and ledger.best.feasible and ledger.best.loss <= loss and (best := answer(ledger))):
+        return False
+    return best.loss + (best.stderr or 0) <= loss

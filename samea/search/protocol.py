@@ -2,7 +2,7 @@
 
 A search is a generator. It yields a `Proposal` and is sent the finished trial, or yields a list of proposals and
 searches to run side by side and is sent the list of their results. The trial's point may differ from the one
-proposed, which is clipped and rounded, and a proposal that is refused comes back at once as a failure.
+proposed, which is clipped, rounded and repaired, and a proposal that is refused comes back at once as a failure.
 """
 
 from collections.abc import Generator
@@ -31,7 +31,6 @@ class Context:
     ledger: Ledger
     rng: np.random.Generator
     budget: int
-    noisy: bool = False
 
     def seed(self) -> int:
         """A seed for a part that keeps its own random numbers."""

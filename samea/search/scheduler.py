@@ -9,15 +9,21 @@ from typing import Any
 import numpy as np
 
 from samea.arrays import Array
+from samea.repair import repaired
 from samea.search.hazard import doomed
 from samea.search.protocol import Context, Proposal, Search, Strategy
 from samea.search.threads import OneThread
+from samea.space import MAX_ENUMERATED
 from samea.trial import Trial
 
 # After this many proposals in a row that cost nothing, the search is spinning: pay for a random new point.
 PATIENCE = 300
 # So many random draws without a new design mean that none is left.
 DRAWS = 100_000
+# The same, for draws that each need a repair.
+REPAIRED_DRAWS = 500
+# Many points project on the same corner of the constraints, but for errors of this size.
+SAME_CORNER = 1e-9
 
 Reply = Callable[[Any], None]
 
@@ -36,7 +42,8 @@ class Scheduler:
 
     def ask(self) -> Trial | None:
         """Open a trial at a new design, or return None if the space has none left."""
-        if len(self.ledger.archive) + len(self.ledger.pending) >= self.ledger.space.size or not self.ledger.space.free:
+        full = len(self.ledger.archive) + len(self.ledger.pending) >= self.ledger.space.size
+        if (full and not self.ledger.noisy) or not self.ledger.space.free:
             return self._anything_new()
         # Small matrices are slower on many threads, and searches judge their own overflows.
         with self._one_thread, np.errstate(all="ignore"):
@@ -87,17 +94,27 @@ class Scheduler:
     def _place(self, proposal: Proposal, reply: Reply) -> Trial | None:
         """Open a trial for a proposal, unless it can be answered without one."""
         self._free_answers += 1
-        if not np.isfinite(proposal.point).all():
+        if not np.isfinite(proposal.point).all() or (point := self._allowed(proposal.point)) is None:
             reply(_refused(proposal))
-        elif known := self.ledger.find(proposal.point):
+        elif (known := self.ledger.find(point)) and (known.failed or not self.ledger.noisy):
             self._answer(known, reply)
-        elif doomed(self.ledger.archive, proposal.point):
+        elif not known and doomed(self.ledger.archive, point):
             reply(_refused(proposal))
         else:
-            trial = self.ledger.open(self.ledger.design_at(proposal.point), proposal.origin, proposal.predicted)
+            design = (known and known.design) or self.ledger.design_at(point)
+            trial = self.ledger.open(design, proposal.origin, proposal.predicted)
             self._answer(trial, reply)
             return trial
         return None
+
+    def _allowed(self, point: Array) -> Array | None:
+        """The point, or a near one, that meets the cheap constraints."""
+        if self.ledger.constraints is None or self.ledger.find(point):
+            return point
+        if (moved := repaired(self.ledger.constraints, point)) is None or moved is point:
+            return moved
+        others = np.vstack([self.ledger.archive.points, *(trial.point for trial in self.ledger.pending.values())])
+        return next(iter(others[np.abs(others - moved).max(axis=1) < SAME_CORNER]), moved)
 
     def _answer(self, trial: Trial, reply: Reply) -> None:
         if trial.id in self.ledger.pending:
@@ -106,10 +123,28 @@ class Scheduler:
             reply(trial)
 
     def _anything_new(self) -> Trial | None:
-        for point in itertools.islice(self._scan, DRAWS):
-            if not self.ledger.find(point):
-                return self.ledger.open(self.ledger.space.decode(point), "random")
-        return None
+        for point in self._draws():
+            if not self.ledger.find(point) and self.ledger.allows(design := self.ledger.design_at(point)):
+                return self.ledger.open(design, "random")
+        return self._anything_again() if self.ledger.noisy else None
+
+    def _anything_again(self) -> Trial | None:
+        trials = [self.ledger.best] if self.ledger.best else self.ledger.pending.values()
+        return next((self.ledger.open(trial.design, "repeat") for trial in trials if trial.design), None)
+
+    def _draws(self) -> Iterator[Array]:
+        if self.ledger.constraints is None or self.ledger.space.size <= MAX_ENUMERATED:
+            return itertools.islice(self._scan, DRAWS)
+        draws = map(self._drawn_in, itertools.islice(self._scan, REPAIRED_DRAWS))
+        return (point for point in map(self._allowed, draws) if point is not None)
+
+    def _drawn_in(self, point: Array) -> Array:
+        """Every other draw moves towards a trial, in case the constraints leave only a speck of the box."""
+        trials, rng = self.ledger.archive.trials or list(self.ledger.pending.values()), self.context.rng
+        if not trials or rng.random() < 0.5:
+            return point
+        anchor = trials[rng.integers(len(trials))].point
+        return anchor + (point - anchor) * 10 ** rng.uniform(-6, 0)
 
     @cached_property
     def _scan(self) -> Iterator[Array]:

@@ -1,0 +1,65 @@
+import math
+
+import numpy as np
+import pytest
+
+import samea
+
+SQUARE = [(-1, 1)] * 2
+
+
+def q(x):
+    return float(np.sum((np.asarray(x, dtype=float) - 0.3) ** 2))
+
+
+def with_noise(f, size, seed=0):
+    rng = np.random.default_rng(seed)
+    return lambda x: f(x) + size * rng.standard_normal()
+
+
+def test_the_answer_is_an_estimate_with_an_honest_error():
+    results = [samea.optimize(with_noise(q, 0.2, s), SQUARE, noisy=True, max_evals=100, seed=s) for s in range(8)]
+    misses = np.array([(result.fun - q(result.x)) / result.stderr for result in results])
+    assert np.sqrt(np.mean(misses**2)) < 2
+    for result in results:
+        assert result.nfev == 100
+        assert 0.01 < result.stderr < 0.15
+        assert result.fun > min(trial.value for trial in result.history) + 0.1
+        assert result.best in result.history
+
+
+def test_a_finite_space_is_sampled_again_until_the_budget_is_spent():
+    f = with_noise(lambda x: -abs(x[0] - 1), 0.5)
+    result = samea.optimize(f, [samea.Integer(0, 2)], noisy=True, maximize=True, max_evals=60, seed=0)
+    assert (result.nfev, result.x[0]) == (60, 1)
+    assert abs(result.fun) < 3 * result.stderr
+    assert "budget" in result.message
+
+
+def test_with_nothing_to_vary_the_estimate_is_the_mean():
+    result = samea.optimize(with_noise(q, 1), [(2, 2)], noisy=True, max_evals=25)
+    values = [trial.value for trial in result.history]
+    assert result.fun == pytest.approx(np.mean(values))
+    assert result.stderr == pytest.approx(np.std(values, ddof=1) / 5, rel=0.1)
+
+
+def test_one_draw_gives_no_error_bar():
+    assert samea.optimize(q, SQUARE, noisy=True, max_evals=1).stderr == math.inf
+
+
+def test_a_failed_point_is_not_repeated():
+    result = samea.optimize(lambda x: x[0] or None, [samea.Integer(0, 2)], noisy=True, max_evals=30, seed=0)
+    assert sum(trial.failed for trial in result.history) == 1
+
+
+def test_a_lucky_draw_does_not_reach_the_target():
+    result = samea.optimize(with_noise(q, 0.3), SQUARE, noisy=True, target=-0.2, max_evals=60, seed=0)
+    assert min(trial.value for trial in result.history) < -0.2
+    assert result.nfev == 60
+
+
+def test_a_journal_gives_the_same_estimate(tmp_path):
+    path = tmp_path / "run.jsonl"
+    result = samea.optimize(with_noise(q, 0.2), SQUARE, noisy=True, journal=path, max_evals=40, seed=0)
+    loaded = samea.load(path)
+    assert (loaded.fun, loaded.stderr, loaded.best.id) == (result.fun, result.stderr, result.best.id)
