@@ -6,18 +6,21 @@ from numbers import Integral
 from typing import Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
 from samea.arrays import Array
 from samea.spelling import unknown
 
+Indices = NDArray[np.intp]
 Option = TypeVar("Option")
 
 # A spread this small a share of the values' size is rounding, which scaling would blow up into a signal.
 ROUNDING = 4 * np.finfo(float).eps
 SMALLEST = np.finfo(float).tiny
+# A matrix of all pairs of this many points takes 800 MB, and a fit holds several.
+MOST_PAIRED_POINTS = 10_000
 
 
 class Surrogate(RegressorMixin, BaseEstimator, ABC):
@@ -93,6 +96,14 @@ def standardise(y: Array) -> tuple[Array, float, float]:
     shares -= mean
     deviation = float(shares.dot(shares) / len(y)) ** 0.5
     return shares / (deviation or 1.0), mean * peak, deviation * peak
+
+
+def check_pairs_fit(Z: Array) -> None:
+    if len(Z) > MOST_PAIRED_POINTS:
+        raise ValueError(
+            f"This model compares all pairs of points and takes at most {MOST_PAIRED_POINTS:,}, not {len(Z):,}. "
+            "Fit a sample, or local models with NearestRegions."
+        )
 
 
 def option(kind: str, name: str, options: Mapping[str, Option]) -> Option:

@@ -8,11 +8,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from samea.surrogates.base import Surrogate, option
+from samea.surrogates.correlations import CORRELATIONS
 from samea.surrogates.elm import ExtremeLearningMachine
 from samea.surrogates.ensemble import Ensemble
 from samea.surrogates.gp import GaussianProcess
+from samea.surrogates.kriging import Kriging
+from samea.surrogates.network import RadialNetwork
 from samea.surrogates.polynomial import PolynomialRegression
+from samea.surrogates.ranked import RankedEnsemble
 from samea.surrogates.rbf import KERNELS, RadialBasis
+from samea.surrogates.stepwise import StepwiseRegression
+from samea.surrogates.svr import SupportVectorRegression
 from samea.surrogates.wrapped import Wrapped
 
 Spec: TypeAlias = "str | BaseEstimator | Sequence[Spec]"
@@ -24,6 +30,12 @@ NAMES: dict[str, Callable[[], Surrogate]] = {
     "elm": ExtremeLearningMachine,
     "gppr": Ensemble,
     "quadratic": partial(PolynomialRegression, cross_terms=True),
+    "stepwise": StepwiseRegression,
+    "kriging": Kriging,
+    "rbfn": RadialNetwork,
+    "svr": SupportVectorRegression,
+    "ranked": RankedEnsemble,
+    **{f"kriging_{name}": partial(Kriging, name) for name in CORRELATIONS if name != "gaussian"},
     **{f"rbf_{kernel}": partial(RadialBasis, kernel) for kernel in KERNELS if kernel != "linear"},
 }
 

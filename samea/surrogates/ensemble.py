@@ -25,13 +25,15 @@ class Ensemble(Surrogate):
         self.random_state = random_state
 
     def learn(self, X: Array, y: Array) -> Self:
-        weigh = option("weighting", self.weighting, {"mean": equal_weights, "error": error_weights})
         if not hasattr(self, "members_"):
             self.members_ = self._build_members()
-        self.weights_ = weigh(self.members_, X, y).tolist()
+        self.weights_ = self._weigh(X, y).tolist()
         for member in self.members_:
             member.learn(X, y)
         return self
+
+    def _weigh(self, X: Array, y: Array) -> Array:
+        return option("weighting", self.weighting, {"mean": equal_weights, "error": error_weights})(self.members_, X, y)
 
     def _build_members(self) -> list[Surrogate]:
         from samea.surrogates.catalogue import build  # the catalogue names ensembles too
@@ -57,8 +59,6 @@ def equal_weights(members: list[Surrogate], X: Array, y: Array) -> Array:
 
 
 def error_weights(members: list[Surrogate], X: Array, y: Array) -> Array:
-    if len(y) < 2:
-        return equal_weights(members, X, y)
     t = standardise(y)[0]
     errors = np.array([np.mean((cross_predict(member, X, t) - t) ** 2) for member in members])
     precisions = 1 / (errors + ROUNDING)
@@ -68,8 +68,8 @@ def error_weights(members: list[Surrogate], X: Array, y: Array) -> Array:
 def cross_predict(model: Surrogate, X: Array, y: Array) -> Array:
     """Each value as predicted without its fold. Folds interleave, since neighbours come sorted by distance."""
     folds = np.arange(len(y)) % FOLDS
-    predictions = np.empty(len(y))
-    for fold in np.unique(folds):
+    predictions = y.copy()  # a lone point cannot be held out
+    for fold in np.unique(folds) if len(y) > 1 else ():
         held = folds == fold
         predictions[held] = model.learn(X[~held], y[~held]).estimate(X[held])
     return predictions

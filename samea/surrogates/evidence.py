@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
 from samea.arrays import Array
-from samea.surrogates.correlations import Gaussian
+from samea.surrogates.correlations import Correlation
 
 # The Hessian is a poor guide beyond a factor of about 7 in any hyperparameter.
 LONGEST_STEP = 2.0
@@ -49,7 +49,7 @@ class Process(NamedTuple):
 class Evidence:
     Z: Array
     t: Array
-    correlation: Gaussian
+    correlation: Correlation
     prior: Prior
 
     def maximise(self, process: Process, steps: int, tolerance: float) -> Process:
@@ -60,7 +60,7 @@ class Evidence:
                 step, promise = self.newton_step(process)
             if promise < tolerance:
                 break
-            trial = self.condition((process.logs + step).clip(self.prior.low, self.prior.high))
+            trial = self.condition(process.logs + step)
             if trial.loss < process.loss:
                 process, step = trial, None
             else:
@@ -68,7 +68,7 @@ class Evidence:
         return process
 
     def condition(self, logs: Array) -> Process:
-        size = len(self.t)
+        size, logs = len(self.t), logs.clip(self.prior.low, self.prior.high)
         correlations = self.correlation.between(self.Z, self.Z, np.exp(logs[:-1]))
         factor = cholesky(correlations, np.exp(logs[-1]))
         for_ones, for_values = dpotrs(factor, np.array([np.ones(size), self.t]).T, lower=True)[0].T

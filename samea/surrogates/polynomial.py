@@ -17,11 +17,14 @@ class PolynomialRegression(ScaledSurrogate):
     def _learn(self, Z: Array, t: Array) -> None:
         dimension = Z.shape[1]
         rows, columns = np.triu_indices(dimension) if self.cross_terms else np.diag_indices(dimension)
-        self.intercept_, weights = regress(np.hstack([Z, Z[:, rows] * Z[:, columns]]), t)
+        self.intercept_, weights = self._regress(np.hstack([Z, Z[:, rows] * Z[:, columns]]), t)
         self.slope_ = weights[:dimension]
         upper = np.zeros((dimension, dimension))
         upper[rows, columns] = weights[dimension:]
         self.curvature_ = (upper + upper.T) / 2
+
+    def _regress(self, terms: Array, t: Array) -> tuple[float, Array]:
+        return regress(terms, t)
 
     def _estimate(self, Z: Array) -> Array:
         return self.intercept_ + np.vecdot(Z, self.slope_ + Z @ self.curvature_)

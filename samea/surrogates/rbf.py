@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from samea.arrays import Array
-from samea.surrogates.base import ScaledSurrogate, option
+from samea.surrogates.base import ScaledSurrogate, check_pairs_fit, option
 
 # Keeps the system regular with repeated points, too few points, or points on one face of the box.
 RIDGE = 1e-10
@@ -68,6 +68,7 @@ class RadialBasis(RadialSum):
 
     def _learn(self, Z: Array, t: Array) -> None:
         needs_plane = option("kernel", self.kernel, KERNELS).needs_plane
+        check_pairs_fit(Z)
         size, dimension = Z.shape
         self.kernel_name_, self.centres_, self.sharpness_ = self.kernel, Z, width(size, dimension) ** -2
         tail = np.hstack([np.ones((size, 1)), Z]) if needs_plane else np.ones((size, 1))

@@ -2,7 +2,6 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.linear_model import LinearRegression
 
 from samea.arrays import Array
 from samea.surrogates.base import ScaledSurrogate
@@ -18,7 +17,9 @@ class Wrapped(ScaledSurrogate):
         self.regressor = regressor
 
     def _learn(self, Z: Array, t: Array) -> None:
-        self.regressor_ = LinearRegression() if self.regressor is None else clone(self.regressor)
+        from sklearn.linear_model import LinearRegression
+
+        self.regressor_ = insulated(LinearRegression() if self.regressor is None else clone(self.regressor))
         self.regressor_.fit(Z, t)
         steps = DIFFERENCE_STEP * np.eye(Z.shape[1])
         self.stencil_ = np.vstack([np.zeros(Z.shape[1]), steps, -steps])
@@ -30,3 +31,11 @@ class Wrapped(ScaledSurrogate):
         values = self._estimate(z + self.stencil_)
         ahead, behind = values[1:].reshape(2, -1)
         return values[0], (ahead - behind) / (2 * DIFFERENCE_STEP)
+
+
+def insulated(regressor: BaseEstimator) -> BaseEstimator:
+    """SVR and NuSVR offer no `random_state`, yet every fit draws an unused seed from NumPy's global generator."""
+    for part in (regressor, *regressor.get_params().values()):
+        if isinstance(part, BaseEstimator) and getattr(part, "random_state", 0) is None:
+            part.random_state = 0
+    return regressor

@@ -16,6 +16,10 @@ from samea.surrogates import NAMES, Ensemble, Surrogate, build
 SPECS = {name: name for name in NAMES} | {
     "foreign": KernelRidge(kernel="rbf", alpha=1e-4),
     "by_error": Ensemble(["rbf", "pr"], weighting="error"),
+    "global": surrogates.GlobalRegion("pr"),
+    "nearest": surrogates.NearestRegions("rbf_cubic"),
+    "clusters": surrogates.ClusterRegions("pr"),
+    "tree": surrogates.TreeRegions(["pr", "rbf"]),
 }
 EXPORTS = [getattr(surrogates, name) for name in surrogates.__all__]
 CLASSES = [kind for kind in EXPORTS if isinstance(kind, type) and issubclass(kind, Surrogate) and kind is not Surrogate]
