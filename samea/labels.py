@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import linecache
 import math
 import re
 from enum import Enum
@@ -26,9 +27,10 @@ def label(option: Any) -> Label:
 
 def source(code: CodeType) -> str:
     """A function's source without comments, docstring or layout. For one typed at a prompt, its compiled form."""
+    linecache.checkcache(code.co_filename)
     try:
-        nodes = ast.walk(ast.parse("".join(inspect.findsource(code)[0])))
-    except (OSError, SyntaxError):
+        nodes = ast.walk(ast.parse("".join(linecache.getlines(code.co_filename))))
+    except SyntaxError:
         return _compiled(code)
     functions = [node for node in nodes if isinstance(node, ast.Lambda | ast.FunctionDef) and _defines(node, code)]
     return "\n".join(map(_bare, functions)) or _compiled(code)

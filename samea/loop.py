@@ -1,8 +1,7 @@
 """The one loop that joins ask, the workers and tell."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
 from samea.errors import Interrupted, JournalError, SameaError, WorkersLost
@@ -29,6 +28,8 @@ class Loop:
     progress: Progress | None
     signals: Signals = field(default_factory=Signals)
     _queue: deque[Trial] = field(default_factory=deque)
+    _last_tries: deque[Trial] = field(default_factory=deque)
+    _on_last_try: int | None = None
     _unjudged: list[tuple[Trial, Report]] = field(default_factory=list)
 
     def run(self) -> Result:
@@ -46,7 +47,7 @@ class Loop:
                 self.workers.close()
 
     def _complete(self) -> Result:
-        self._queue.extend(self._left_open())
+        self._take_over()
         while self._hand_out():
             self.signals.interruptibly(self.workers.wait)
             for trial, report in self.workers.collect():
@@ -56,19 +57,19 @@ class Loop:
             raise self.failures.verdict
         self.signals.check()
         message = self.stopping.message(self.optimizer)
-        self.optimizer.close(message, self.failures.suspects(self.optimizer.ledger, finished=True))
+        spent = not self.stopping.reason(self.optimizer)
+        self.optimizer.close(message, self.failures.suspects(self.optimizer.ledger, spent))
         return self.optimizer.result(message)
 
-    def _left_open(self) -> Iterator[Trial]:
-        """The trials that an earlier process did not finish, as far as the budget goes."""
+    def _take_over(self) -> None:
+        """Queue the trials that an earlier process left open, as far as the budget goes."""
         journal, room = self.optimizer.journal, self.optimizer.budget - self.optimizer.ledger.spent
         for trial in self.optimizer.pending[: max(room, 0)]:
-            if journal and journal.crashes[trial.id] >= CRASHES:
-                report = Report(error=f"Crash: the whole process died {CRASHES} times during this trial")
-                self.optimizer.record(trial, report, hold=bool(self.batch))
-                self.failures.log(trial, report)
+            crashes = journal.crashes[trial.id] if journal else 0
+            if crashes >= CRASHES:
+                self._record(trial, Report(error=f"Crash: the whole process died {CRASHES} times during this trial"))
             else:
-                yield trial
+                (self._last_tries if crashes == CRASHES - 1 else self._queue).append(trial)
 
     def _hand_out(self) -> int:
         """Give every idle worker a trial, and count the busy ones."""
@@ -79,15 +80,19 @@ class Loop:
         return self.workers.busy
 
     def _next(self) -> Trial | None:
-        if self.batch and not self._queue:
+        waiting = self._queue or (self._last_tries and self._on_last_try is None)
+        if self.batch and not waiting:
             if self.workers.busy:
                 return None
             self._judge()
         if self.failures.verdict or self.stopping.reason(self.optimizer):
             return None
-        if not self._queue:
+        if not waiting:
             count = min(self.batch or 1, self.optimizer.budget - self.optimizer.ledger.asked)
             self._queue.extend(self.signals.interruptibly(self.optimizer.propose, count))
+        elif not self._queue:  # One last try at a time, so that a deadly point takes no other with it.
+            self._on_last_try = self._last_tries[0].id
+            return self._last_tries.popleft()
         return self._queue.popleft() if self._queue else None
 
     def _record(self, trial: Trial, report: Report) -> None:
@@ -95,8 +100,11 @@ class Loop:
             return  # The signal may have reached the function too, so this is no failure of the point's.
         self.optimizer.record(trial, report, hold=bool(self.batch))
         self._unjudged.append((trial, report))
+        if trial.id == self._on_last_try:
+            self._on_last_try = None
         if report.error:
-            self.failures.log(trial, report)
+            with self.progress.aside() if self.progress else nullcontext():
+                self.failures.log(trial, report)
         if not self.batch:
             self._judge()
 
@@ -124,7 +132,7 @@ class Loop:
         if isinstance(error, WorkersLost) and error.crashed and self.optimizer.journal:
             self.optimizer.journal.abandon()  # As if this process had died, so that the running points are suspect.
         with suppress(JournalError):
-            self.optimizer.close(message, self.failures.suspects(self.optimizer.ledger, finished=False))
+            self.optimizer.close(message, self.failures.suspects(self.optimizer.ledger, spent=False))
 
     def _salvage(self) -> None:
         """Record the successes that are waiting. Whatever stops the run may have caused the failures."""

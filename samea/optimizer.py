@@ -154,8 +154,11 @@ class Optimizer:
 
     def release(self) -> None:
         """Pass on the held results in the order of asking, which does not depend on how long each took."""
-        for number in sorted(self._held):
+        numbers = sorted(self._held)
+        for number in numbers:
             self._close(number)
+        if numbers and self.journal and self.journal.replayable:  # An earlier process may have told part of the batch.
+            self.ledger = self.journal.fill(self._blank_ledger())
 
     def _close(self, number: int) -> None:
         trial = self.ledger.trials[number]

@@ -8,6 +8,7 @@ point    coordinates in the unit cube, where every search works; fixed variables
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real as Number
 from typing import Any
 
@@ -109,9 +110,10 @@ class Space:
         return (self.encode(designs[index]) for index in rng.permutation(len(designs)))
 
     def _could_be_first(self, value: Any) -> bool:
-        first = self.variables[0]
-        is_option = isinstance(first, Choice) and any(type(value) is type(option) for option in first.options)
-        return is_option or isinstance(value, str) or not isinstance(value, Mapping | Sequence | np.ndarray)
+        with suppress(ValueError):
+            self.variables[0].level(value)  # The option of a choice may be a sequence itself.
+            return True
+        return isinstance(value, str) or not isinstance(value, Mapping | Sequence | np.ndarray)
 
     def values(self, x: Any) -> list[Any]:
         """The values of an `x` from the user, in the order of the variables."""

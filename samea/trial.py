@@ -108,7 +108,10 @@ def _number(returned: Any) -> float:
         return math.nan
     if not isinstance(value, Number | Decimal):
         raise BadReturn(f"expected one real number, but got {type(returned).__name__} {reprlib.repr(returned)}")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:  # Whole numbers and fractions have no limit.
+        return math.inf
 
 
 def _numbers(constraints: Any) -> tuple[float, ...]:

@@ -1,3 +1,9 @@
+import multiprocessing
+import pickle
+import time
+
+import cloudpickle
+import psutil
 import pytest
 
 import samea
@@ -14,3 +20,53 @@ def told():
         return optimizer.result()
 
     return told
+
+
+@pytest.fixture
+def spawn():
+    """Starts a function in a real process, forked from one that has imported samea already."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["samea.run", "samea.search.scheduler", "samea.evaluation.processes", "pytest"])
+    processes = []
+
+    def spawn(work):
+        names = {"loads": pickle.loads, "packed": cloudpickle.dumps(work)}
+        processes.append(context.Process(target=exec, args=("loads(packed)()", names)))
+        processes[-1].start()
+        return processes[-1]
+
+    yield spawn
+    for process in processes:
+        process.kill()
+        process.join()
+
+
+@pytest.fixture
+def eventually():
+    """Waits until a condition holds, and fails if it never does."""
+
+    def eventually(condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "the condition never held"
+            time.sleep(0.005)
+
+    return eventually
+
+
+@pytest.fixture
+def all_ended(eventually):
+    """Checks that the processes listed in a file have ended, or soon do."""
+
+    def ended(pid):
+        try:
+            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    def all_ended(listing):
+        pids = [int(word) for word in listing.read_text().split()]
+        assert pids
+        eventually(lambda: all(map(ended, pids)), seconds=10)
+
+    return all_ended

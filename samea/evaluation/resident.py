@@ -62,6 +62,8 @@ def _call() -> Call:
 
 
 def _die_with(parent: int) -> None:
-    while os.getppid() == parent and psutil.pid_exists(parent):
-        time.sleep(VIGIL)
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(VIGIL)
     kill(os.getpid())

@@ -39,7 +39,7 @@ class Journal:
             raise
         self._starts, self.searches = self._past.every(Start), len(self._past.every(Search))
         self.crashes: Counter[int] = self._past.crashes()
-        self._may_replay, self._written = self.searches > 0, False
+        self.replayable, self._written = self.searches > 0, False
 
     @property
     def seed(self) -> int | None:
@@ -66,19 +66,22 @@ class Journal:
         self._news = not isinstance(self._past.last, Stop) or start != replace(self._starts[-1], void=())
         self._past.add(start)
         self._file.add(start)
-        self._first_own = self._past.fill(ledger, self._spelling.labelled).next_id
+        self._first_own = self.fill(ledger).next_id
         if ledger.trials or start.void:
             logger.warning("Resuming from %s: %s.", self.path, _summary(ledger, len(start.void)))
+
+    def fill(self, ledger: Ledger) -> Ledger:
+        return self._past.fill(ledger, self._spelling.labelled)
 
     def replay(self, ledger: Ledger, start: Callable[[Ledger, int, int], "Scheduler"]) -> "Scheduler | None":
         """The recorded search on a blank ledger, if it can be rebuilt. There is one chance: the records are let go."""
         try:
-            return replay(self._past, ledger, self._spelling, start) if self._may_replay else None
+            return replay(self._past, ledger, self._spelling, start) if self.replayable else None
         except Diverged as reason:
             logger.info("The search starts afresh from the journal's trials, because %s.", reason)
             return None
         finally:
-            self._past, self._may_replay = Past(self.path, {}), False
+            self._past, self.replayable = Past(self.path, {}), False
 
     def searching(self, strategy: object, budget: int) -> None:
         self._add(Search(strategy=ascii(strategy), budget=budget, stream=self.searches))
@@ -122,7 +125,7 @@ class Journal:
     def _add(self, record: Record) -> None:
         self._file.add(record)
         self._news = True
-        if self._may_replay:
+        if self.replayable:
             self._past.add(record)
 
     def _x(self, trial: Trial) -> Any:

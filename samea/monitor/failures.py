@@ -43,9 +43,9 @@ class Failures:
         if len(numbers) >= limit and not self.verdict:
             self._first_suspect, self.verdict = min(numbers), _broken(len(numbers), report)
 
-    def suspects(self, ledger: Ledger, finished: bool) -> list[Trial]:
+    def suspects(self, ledger: Ledger, spent: bool) -> list[Trial]:
         """The failures that may be the function's fault and not their points', so that a resume should void them."""
-        hopeless = finished and ledger.failures == ledger.spent
+        hopeless = spent and ledger.failures == ledger.spent
         failures = (trial for trial in ledger.history if trial.failed and trial.origin != KNOWN)
         return [trial for trial in failures if hopeless or trial.id >= self._first_suspect]
 

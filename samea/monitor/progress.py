@@ -1,6 +1,7 @@
 """The progress bar: the best value, the failures and the time left."""
 
 import sys
+from contextlib import AbstractContextManager
 
 from samea.monitor.stopping import Stopping
 from samea.optimizer import Optimizer
@@ -19,17 +20,26 @@ class Progress:
 
         self._optimizer, self._stopping, self._before = optimizer, stopping, optimizer.ledger.spent
         self._bar = tqdm(total=optimizer.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
+        self._bar.set_postfix_str(self._status())
 
     def update(self) -> None:
-        self._bar.set_postfix_str(", ".join(filter(None, [self._time_left(), self._best(), self._failed()])), False)
+        self._bar.set_postfix_str(self._status(), refresh=False)
         self._bar.update(self._optimizer.ledger.spent - self._bar.n)
+
+    def aside(self) -> AbstractContextManager[None]:
+        """Takes the bar off the screen while something else is written."""
+        return self._bar.external_write_mode(sys.stderr)
 
     def close(self) -> None:
         self._bar.close()
 
-    def _time_left(self) -> str:
-        spent = self._optimizer.ledger.spent
-        pace = self._bar.format_dict["elapsed"] / max(spent - self._before, 1)
+    def _status(self) -> str:
+        return ", ".join(filter(None, [self._time_left(), self._best(), self._failed()]))
+
+    def _time_left(self) -> str | None:
+        if (spent := self._optimizer.ledger.spent) == self._before:
+            return None
+        pace = self._bar.format_dict["elapsed"] / (spent - self._before)
         seconds = min(pace * (self._bar.total - spent), self._stopping.seconds_left)
         return f"{self._bar.format_interval(max(seconds, 0))} left"
 
