@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from samea import plot as plot
     from samea import surrogates as surrogates
+    from samea.comparison import compare_surrogates as compare_surrogates
     from samea.errors import BadReturn as BadReturn
     from samea.errors import EvaluationFailed as EvaluationFailed
     from samea.errors import Interrupted as Interrupted
@@ -46,6 +47,7 @@ _HOMES = {
     "SameaError": "errors",
     "Trial": "trial",
     "WorkersLost": "errors",
+    "compare_surrogates": "comparison",
     "load": "journal.reader",
     "optimize": "run",
     "scipy_method": "integrations.scipy",

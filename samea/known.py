@@ -129,7 +129,7 @@ def _from_table(table: Any, space: Space) -> Iterator[Row]:
 
     headings = {fold(str(heading)) for heading in table.columns}
     inputs = [column(table, f"x.{name}" if fold(f"x.{name}") in headings else name) for name in space.names]
-    columns = [cells if isinstance(v, Choice) else numbers(cells) for cells, v in zip(inputs, space.variables)]
+    columns = [cells if isinstance(v, Choice) else numbers(cells).tolist() for cells, v in zip(inputs, space.variables)]
     count = sum(heading.startswith("constraints[") for heading in headings)
     outputs = [numbers(column(table, name)) for name in ["value", *(f"constraints[{i}]" for i in range(count))]]
     for line, x, (value, *constraints) in zip(table.index, zip(*columns), zip(*outputs)):

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from samea.arrays import Array
 from samea.result import Result
-from samea.summary import gains, named
+from samea.summary import costs, gains, inside, named
 from samea.trial import Trial
 from samea.variables import Choice, Variable
 
@@ -47,7 +47,7 @@ def convergence(runs: Result | Sequence[Result] | Mapping[str, Result], figure: 
     markers = dict(zip(origins, itertools.cycle(MARKERS)))
     alone = len(labelled) == 1
     for (label, result), colour in zip(labelled.items(), itertools.cycle(COLOURS)):
-        _scatter(axes, range(1, len(result.history) + 1), result.history, GREY if alone else colour)
+        _scatter(axes, costs(result), result.history, GREY if alone else colour)
         _staircase(axes, result, label, "black" if alone else colour)
         for (origin, marker), own in zip(markers.items(), itertools.cycle(COLOURS)):
             _mark_gains(axes, result, origin, marker=marker, color=own if alone else colour)
@@ -66,7 +66,7 @@ def variables(result: Result, names: Sequence[str] | None = None, figure: Figure
     rows = math.ceil(len(names) / PANELS_A_ROW)
     columns = math.ceil(len(names) / rows)
     figure = _canvas(figure, 2 + 2.6 * columns, 0.3 + 2.6 * rows)
-    points = [named(result, trial) for trial in result.history]
+    points = [named(result, trial) for trial in inside(result)]
     for index, name in enumerate(names):
         axes = figure.add_subplot(rows, columns, index + 1, xlabel=_text(name))
         _panel(axes, result, result.variables[name], [point[name] for point in points])
@@ -116,7 +116,7 @@ def _kind(trial: Trial) -> str:
 def _staircase(axes: Axes, result: Result, label: str, colour: str) -> None:
     steps = [(count, trial.value) for count, trial in gains(result)]
     if steps:
-        axes.step(*zip(*steps, (len(result.history), steps[-1][1])), where="post", color=colour, label=_text(label))
+        axes.step(*zip(*steps, (result.nfev, steps[-1][1])), where="post", color=colour, label=_text(label))
     if result.stderr is not None:  # Under noise the staircase follows the luckiest draws.
         axes.axhline(result.fun, color=colour, linestyle="--", linewidth=1, label="estimate at the answer")
 
@@ -128,9 +128,9 @@ def _mark_gains(axes: Axes, result: Result, origin: str, **style: Any) -> None:
 
 def _panel(axes: Axes, result: Result, variable: Variable, values: list[Any]) -> None:
     places = [variable.level(value) for value in values] if isinstance(variable, Choice) else values
-    _scatter(axes, places, result.history, GREY)
+    _scatter(axes, places, inside(result), GREY)
     if result.best is not None:
-        place = places[result.history.index(result.best)]
+        place = places[inside(result).index(result.best)]
         axes.plot(place, result.fun, "*", color=COLOURS[0], markersize=13, label="best", clip_on=False)
     if isinstance(variable, Choice):
         labels = [_text(option) for option in variable.options]

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from samea import plot
 from samea.result import Result
-from samea.summary import Summary, named, shown, summarize
+from samea.summary import Summary, inside, named, shown, summarize
 from samea.variables import Choice, Variable
 
 # The page lists so many of the best trials and of the last failures; `samea export` has them all.
@@ -74,7 +74,7 @@ def _range(variable: Variable) -> str:
 
 
 def _best_trials(result: Result) -> str:
-    ranked = sorted((trial for trial in result.history if not trial.failed), key=lambda own: (own.maxcv, own.loss))
+    ranked = sorted((trial for trial in inside(result) if not trial.failed), key=lambda own: (own.maxcv, own.loss))
     rows = [
         (trial.id, trial.value, "yes" if trial.feasible else "no", trial.origin, *named(result, trial).values())
         for trial in ranked[:LISTED]

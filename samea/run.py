@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
-from samea import options, strategies
+from samea import options
 from samea.evaluation.call import Call
 from samea.evaluation.workers import hire
 from samea.journal.problem import definition
@@ -79,6 +79,8 @@ def optimize(
         WorkersLost: If the workers can run no more trials.
         BadReturn: If `f` returns anything else. Each of these carries the run so far as `.result`.
     """
+    from samea.strategies import resolve  # The command line reads this signature without loading scikit-learn.
+
     space, call = Space(bounds), Call(options.function("f", f), args if isinstance(args, tuple) else (args,))
     stopping, failures = Stopping(target, max_time, callback), Failures(on_error, max_failures)
     batch = None if batch is None else options.whole("batch", batch, least=1)
@@ -86,7 +88,7 @@ def optimize(
     callers = hire(call, space, workers, timeout)
     optimizer = Optimizer(
         space.bounds,
-        strategy=strategies.resolve(strategy),
+        strategy=resolve(strategy),
         seed=seed,
         max_evals=max_evals,
         x0=x0,

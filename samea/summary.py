@@ -1,5 +1,6 @@
 """What a run found, and what to do next."""
 
+import itertools
 import math
 import statistics
 from collections import Counter
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from samea.ledger import KNOWN
 from samea.result import Result
 from samea.trial import Trial
 from samea.variables import Choice, Variable
@@ -22,7 +24,7 @@ ENOUGH_TO_JUDGE = 10
 
 @dataclass(frozen=True, repr=False)
 class Summary:
-    """`improving` is None where the run is too short to tell. `gains` counts the new bests by who proposed them."""
+    """`improving` is None for a short or noisy run. `gains` counts the new bests by who proposed them."""
 
     message: str
     success: bool
@@ -37,6 +39,8 @@ class Summary:
     evaluations: int
     failed: int
     infeasible: int
+    known: int
+    pending: list[int]
     last_error: str | None
     at_bounds: dict[str, str]
     improving: bool | None
@@ -50,7 +54,8 @@ class Summary:
         """The figures, each with its label."""
         facts = {
             "Best value": self._best(),
-            "Evaluations": f"{self.evaluations} ({self.failed} failed, {self.infeasible} infeasible), seed {self.seed}",
+            "Evaluations": self._counts(),
+            "Open trials": ", ".join(map(str, self.pending)),
             "Gains from": ", ".join(f"{origin} ({count})" for origin, count in self.gains.items()),
             "Time": self._time(),
             "Outputs": _outputs(self.info),
@@ -70,6 +75,8 @@ class Summary:
         elif self.improving is not None:
             gain = f"only {self.recent_gain:.3g}" if self.recent_gain else "nothing"
             yield f"No longer improving: {recent} gained {gain}. More would help only by finding another basin."
+        elif self.stderr is not None:
+            yield "Under noise a gain may be luck. More evaluations make the estimate surer."
         elif self.success:
             yield "The run is too short to tell whether it has settled."
 
@@ -86,6 +93,10 @@ class Summary:
         error = "" if self.stderr is None else f" +/- {self.stderr:.2g}"
         broken = f", INFEASIBLE by {self.maxcv:.3g}" if self.maxcv else ""
         return f"{shown(self.value)}{error} (trial {self.trial}{broken})"
+
+    def _counts(self) -> str:
+        known = f" and {self.known} known" if self.known else ""
+        return f"{self.evaluations}{known} ({self.failed} failed, {self.infeasible} infeasible), seed {self.seed}"
 
     def _time(self) -> str:
         parts = {"in the function": self.function_seconds, "in samea": self.own_seconds}
@@ -107,10 +118,12 @@ def summarize(result: Result) -> Summary:
         evaluations=result.nfev,
         failed=len(errors),
         infeasible=sum(not trial.failed and not trial.feasible for trial in history),
+        known=len(history) - result.nfev,
+        pending=[trial.id for trial in result.pending],
         last_error=errors[-1] if errors else None,
         at_bounds={name: side for name, value in x.items() if (side := _side(result.variables[name], value))},
         **_trend(result),
-        gains=dict(Counter(trial.origin for _, trial in gains(result)).most_common()),
+        gains=dict(Counter(trial.origin for _, trial in gains(result) if trial.origin != KNOWN).most_common()),
         function_seconds=sum(timed) if timed else None,
         own_seconds=result.own_seconds,
     )
@@ -121,13 +134,23 @@ def named(result: Result, trial: Trial) -> dict[str, Any]:
     return x if isinstance(x, dict) else dict(zip(result.variables, x.tolist()))
 
 
+def costs(result: Result) -> list[int]:
+    """For each trial, the evaluations paid for up to it. Known ones are free."""
+    return list(itertools.accumulate(int(trial.origin != KNOWN) for trial in result.history))
+
+
+def inside(result: Result) -> list[Trial]:
+    """The trials that today's bounds allow."""
+    return [trial for trial in result.history if trial.design is not None]
+
+
 def gains(result: Result) -> Iterator[tuple[int, Trial]]:
-    """Each feasible trial that beat all before it, with the count of trials up to it."""
+    """Each trial that was the best feasible one in its time, with its cost."""
     record = math.inf
-    for count, trial in enumerate(result.history, start=1):
-        if trial.feasible and trial.loss < record:
+    for cost, trial in zip(costs(result), result.history):
+        if trial.feasible and trial.design is not None and trial.loss < record:
             record = trial.loss
-            yield count, trial
+            yield cost, trial
 
 
 def shown(value: Any) -> str:
@@ -135,7 +158,7 @@ def shown(value: Any) -> str:
 
 
 def _trend(result: Result) -> dict[str, Any]:
-    total = len(result.history)
+    total = result.nfev
     recent = math.ceil(RECENT * total)
     records = list(gains(result))
     earlier = [trial.loss for count, trial in records if count <= total - recent]
@@ -143,13 +166,13 @@ def _trend(result: Result) -> dict[str, Any]:
     # The value alone is no measure if it has a large offset, nor the descent alone if the value nears zero.
     improving = bool(records) and (gain is None or gain > SMALL_GAIN * min(abs(earlier[-1]), _descent(result)))
     free = sum(variable.size > 1 for variable in result.variables.values())
-    judged = total > 1 and (improving or (bool(records) and total >= ENOUGH_TO_JUDGE * free))
+    judged = result.stderr is None and total > 1 and (improving or (bool(records) and total >= ENOUGH_TO_JUDGE * free))
     return {"improving": improving if judged else None, "recent_evaluations": recent, "recent_gain": gain}
 
 
 def _descent(result: Result) -> float:
     """From a typical early value to the best."""
-    losses = [trial.loss for trial in result.history if trial.feasible]
+    losses = [trial.loss for trial in inside(result) if trial.feasible]
     return statistics.median(losses[:ENOUGH_TO_JUDGE]) - min(losses)
 
 

@@ -56,3 +56,9 @@ def test_an_infeasible_answer_is_marked(told):
     summary = samea.summarize(told([Outcome(1, [3]), Outcome(2, [0.5])]))
     assert summary.infeasible == 2
     assert "INFEASIBLE by 0.5" in str(summary)
+
+
+def test_under_noise_a_lucky_draw_is_no_sign_of_progress(told):
+    summary = samea.summarize(told([1, 2, 1.5, 0.5], noisy=True))
+    assert summary.improving is None
+    assert f"+/- {summary.stderr:.2g}" in str(summary)

@@ -6,23 +6,17 @@ import os
 import secrets
 import shlex
 import shutil
-import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
-
-import psutil
 
 from samea import options
 from samea.evaluation import command_templates
 from samea.evaluation.command_output import STDERR, STDOUT, Reading, inside, limits
+from samea.evaluation.command_process import execute, last_words
 from samea.evaluation.command_templates import Source, Sources, fill, spelt
 from samea.trial import Outcome
-
-# How much of a failed program's last words goes into the trial's error, and so into the journal.
-TAIL_LINES, TAIL_BYTES = 10, 1000
 
 
 class CommandFailed(Exception):
@@ -100,7 +94,7 @@ class Command:
             self._run(folder, {name: spelt(value) for name, value in named.items()} | {"here": str(self.here)})
             return self._outcome(folder)
         except ValueError as error:
-            message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *_last_words(folder)]
+            message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *last_words(folder)]
             raise CommandFailed("\n".join(message)) from None
 
     def __repr__(self) -> str:
@@ -110,15 +104,7 @@ class Command:
         for name, template in self.templates.items():
             template.write(folder / name, values)
         program, *arguments = (fill(argument, values) for argument in self.arguments)
-        process = _start([folder / self._program(program), *arguments], folder, self.stdin)
-        try:
-            status = process.wait(self.timeout)
-        except subprocess.TimeoutExpired:
-            raise ValueError(f"it ran past the timeout of {self.timeout:g} s") from None
-        finally:
-            _end(process)
-        if status:
-            raise ValueError(f"it exited with status {status}" if status > 0 else f"signal {-status} killed it")
+        execute([folder / self._program(program), *arguments], folder, self.stdin, self.timeout)
 
     def _outcome(self, folder: Path) -> Outcome:
         value = self.value.read(folder)
@@ -166,36 +152,6 @@ def _arguments(command: Any) -> list[str]:
         example = shlex.split(command) if isinstance(command, str) and command else ["./solve", "{x}"]
         raise ValueError(f"command must be a list with one entry an argument, since no shell reads it: {example}")
     return [spelt(argument) for argument in command]
-
-
-def _start(arguments: list[Any], folder: Path, stdin: str | None) -> subprocess.Popen[bytes]:
-    source = Path(os.devnull) if stdin is None else folder / stdin
-    with source.open("rb") as given, (folder / STDOUT).open("wb") as out, (folder / STDERR).open("wb") as errors:
-        try:
-            return subprocess.Popen(arguments, cwd=folder, stdin=given, stdout=out, stderr=errors)
-        except OSError as error:
-            raise ValueError(
-                f"it could not start ({error.strerror}). A script needs a valid #! line, and Unix line ends."
-            ) from None
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Kill a program that is still running, with all that it started."""
-    if process.poll() is None:
-        for member in [parent := psutil.Process(process.pid), *parent.children(recursive=True)]:
-            with suppress(psutil.Error):
-                member.kill()
-        process.wait()
-
-
-def _last_words(folder: Path) -> list[str]:
-    """The end of standard error or, from a program that complains on standard output, the end of that."""
-    for path, title in ((folder / STDERR, "standard error"), (folder / STDOUT, "standard output")):
-        with suppress(OSError), path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - TAIL_BYTES))
-            if lines := file.read().decode(errors="replace").strip().splitlines():
-                return [f"The end of its {title}:", *(f"  {line}" for line in lines[-TAIL_LINES:])]
-    return []
 
 
 def _digest(path: Path) -> str:

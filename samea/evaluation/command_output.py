@@ -5,6 +5,7 @@ import math
 import re
 import reprlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +15,8 @@ from samea.sections import Section
 from samea.text import parse_number
 
 STDOUT, STDERR = "stdout.txt", "stderr.txt"
-EXPONENT = re.compile(r"[eEdD][+-]?\d+")
+# A pattern written for 150 would take 1 out of 1.5D+02.
+REST_OF_NUMBER = re.compile(r"\.\d+(?:[eEdD][+-]?\d+)?|[eEdD][+-]?\d+")
 
 
 class Reading(Section):
@@ -69,18 +71,17 @@ class Reading(Section):
         matches = [match for match in re.finditer(pattern, text, re.MULTILINE) if match[1] is not None]
         if not matches:
             raise ValueError(f"nothing in {self.file} matches '{pattern}'")
-        # A pattern written for 150.0 would take 1.5 out of 1.5D+02.
-        exponent = EXPONENT.match(text, matches[-1].end(1))
-        return matches[-1][1] + (exponent[0] if exponent else "")
+        rest = REST_OF_NUMBER.match(text, matches[-1].end(1))
+        return matches[-1][1] + (rest[0] if rest else "")
 
     def _json(self, text: str) -> Any:
         """The whole text or, since programs often log before they answer, its last line."""
         try:
             return json.loads(text)
         except ValueError as error:
-            if not _last_line(text).startswith("{"):
-                raise ValueError(f"{self.file} is not JSON: {error}") from None
-        return json.loads(_last_line(text))
+            with suppress(ValueError):
+                return json.loads(_last_line(text))
+            raise ValueError(f"{self.file} is not JSON: {error}") from None
 
     def _under_key(self, key: str, node: Any) -> Any:
         entries = {str(index): item for index, item in enumerate(node)} if isinstance(node, list) else node

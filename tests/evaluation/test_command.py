@@ -75,6 +75,7 @@ def test_a_template_can_be_standard_input():
         ("0.15+003", None),
         ("drag = 9\r\ndrag = 1.5d2\r\ndone\r\n", {"pattern": r"^drag = (\S+)$"}),
         ("drag = 1.5D+02", {"pattern": r"drag = ([\d.]+)"}),
+        ("drag = 1.5e2", {"pattern": r"drag = (\d+)"}),
         ('{\n"a": {"b": [1, 150]}\n}', {"key": "a.b.1"}),
         ('starting\n{"a.b": "1.5e2"}\n', {"key": "a.b"}),
     ],

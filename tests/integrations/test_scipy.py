@@ -25,6 +25,19 @@ def test_it_minimises_from_x0_with_args(bounds):
     assert result.x == pytest.approx([-0.4, -0.4], abs=0.02)
 
 
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        optimize.LinearConstraint([1, 1], ub=0),
+        [optimize.NonlinearConstraint(sum, -np.inf, 0)],
+        {"type": "ineq", "fun": lambda x, limit: limit - sum(x), "args": (0,)},
+    ],
+)
+def test_constraints_hold_at_every_call_even_from_an_infeasible_x0(constraints):
+    result = minimize(q, constraints=constraints, options={"maxfev": 10})
+    assert max(sum(trial.x) for trial in result.history) <= 0
+
+
 def test_both_kinds_of_callback_work_and_can_stop_the_run():
     def stop(intermediate_result):
         if intermediate_result.nfev == 3:

@@ -1,0 +1,73 @@
+"""`samea compare`: which columns of a table go to the models, and the ranking that comes back."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import typer
+
+from samea.arrays import Array
+from samea.cli.viewing import RUN_SUFFIXES, journal_of
+from samea.comparison import compare_surrogates
+from samea.journal.reader import load
+from samea.tables import column, fold, numbers, read_table
+
+# What `samea export` writes beside the variables.
+BOOKKEEPING = re.compile(r"id|value|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?")
+
+
+def compare(file: Path, value: str, inputs: list[str], models: list[str], folds: int, as_json: bool) -> None:
+    if not _is_run(file):
+        data: Any = _samples(read_table(file), value, inputs)
+    elif inputs or value != "value":
+        raise ValueError("--value and --input are for a table; samea export makes one from a journal")
+    else:
+        data = (load(journal_of(file)), None)
+    ranking = compare_surrogates(*data, **({"models": models} if models else {}), folds=folds).reset_index()
+    typer.echo(f"Scores are from {folds} folds of {ranking.attrs['points']} points.", err=True)
+    table = ranking.to_string(index=False, float_format="{:.4g}".format)
+    typer.echo(ranking.to_json(orient="records", indent=2) if as_json else table)
+
+
+def _is_run(file: Path) -> bool:
+    with file.open("rb") as content:
+        return file.suffix.lower() in RUN_SUFFIXES or content.read(1) == b"{"
+
+
+def _samples(table: pd.DataFrame, value: str, inputs: list[str]) -> tuple[Array, Array]:
+    """The rows that have a value. Columns go in by name, so that their order in the file makes no difference."""
+    target = _target(table, value)
+    table = table[np.isfinite(numbers(table[target]))]
+    others = [name for name in table.columns if name != target]
+    names = [str(column(table, name).name) for name in inputs] or [name for name in others if _is_input(table[name])]
+    if table.empty or not names or target in names:
+        raise ValueError(f"the table needs rows with a number under {target!r}, and other columns to predict it from")
+    unused = [name for name in others if name not in names]
+    typer.echo(f"Predicting {target} from {', '.join(names)}. Not used: {', '.join(unused) or 'none'}.", err=True)
+    return np.column_stack([_encoded(table[name]) for name in sorted(names, key=fold)]), numbers(table[target])
+
+
+def _target(table: pd.DataFrame, value: str) -> str:
+    try:
+        return str(column(table, value).name)
+    except ValueError as error:
+        raise ValueError(f"{error} Name the column to predict with --value.") from None
+
+
+def _is_input(cells: pd.Series) -> bool:
+    """Text with gaps, or that never repeats, is a note and not a category."""
+    is_note = _is_text(cells) and (cells.isna().any() or cells.is_unique)
+    return not is_note and not BOOKKEEPING.fullmatch(fold(str(cells.name)))
+
+
+def _is_text(cells: pd.Series) -> bool:
+    return all(isinstance(cell, str) for cell in cells.dropna())
+
+
+def _encoded(cells: pd.Series) -> Array:
+    """A column of numbers as it is, and one of categories as a column for each."""
+    if len(gaps := cells.index[cells.isna() | cells.isin([np.inf, -np.inf])]):
+        raise ValueError(f"line {gaps[0]} has no finite number under {cells.name!r}: fill it in, or use --input")
+    return pd.get_dummies(cells.map(fold)).to_numpy(float) if _is_text(cells) else numbers(cells)

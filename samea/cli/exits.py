@@ -1,0 +1,58 @@
+"""How the command ends: messages on standard error, and a code that says what happened."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+import typer
+
+from samea.errors import SameaError
+
+
+class Code(IntEnum):
+    """After a signal the code is 128 plus its number, as in a shell."""
+
+    NO_ANSWER = 1
+    BAD_INPUT = 2
+    STOPPED = 3
+    NOTHING_TO_ASK = 4
+
+
+def leave(code: int, message: object = None) -> typer.Exit:
+    if message is not None:
+        typer.echo(f"samea: {message}", err=True)
+    return typer.Exit(code)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show the library's log, and turn faults in what the user gave into a message."""
+    logger, handler = logging.getLogger("samea"), _Echo()
+    logger.addHandler(handler)
+    try:
+        yield
+    except BrokenPipeError:  # As after `| head`, which Typer ends quietly.
+        raise
+    except OSError as error:
+        raise leave(Code.BAD_INPUT, f"{error.filename}: {error.strerror}" if error.filename else error) from None
+    except (ValueError, ImportError, SameaError) as error:
+        if isinstance(error, ImportError) and error.__cause__:
+            traceback.print_exception(error.__cause__)
+        raise leave(Code.BAD_INPUT, str(error).replace("set keep_trials=True", "pass --keep-trials")) from None
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Echo(logging.Handler):
+    """Writes above the progress bar. A program's failure needs no traceback: that would show only our own code."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        from samea.evaluation.command import CommandFailed
+
+        plain = record.exc_info and isinstance(record.exc_info[1], CommandFailed)
+        tqdm.write(record.getMessage() if plain else self.format(record), file=sys.stderr)

@@ -1,0 +1,73 @@
+"""The commands that only read a journal: show, export and report."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from samea.journal.reader import load
+from samea.result import Result
+from samea.storable import encodable, storable
+from samea.summary import summarize
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RUN_SUFFIXES = (".jsonl", ".toml")
+
+
+def journal_of(file: Path) -> Path:
+    if file.suffix.lower() != ".toml":
+        return file
+    from samea.cli.problem import Problem
+
+    return Problem(file).journal
+
+
+def print_summary(result: Result, as_json: bool) -> None:
+    summary = summarize(result)
+    fields = {name: storable(field) for name, field in vars(summary).items()}
+    typer.echo(json.dumps(fields, indent=2) if as_json else encodable(str(summary)))
+
+
+def show(file: Path, as_json: bool) -> None:
+    print_summary(load(journal_of(file)), as_json)
+
+
+def export(file: Path, output: Path | None) -> None:
+    from samea.tables import to_csv
+
+    journal = journal_of(file)
+    content = to_csv(_spread(load(journal).to_frame()))
+    if output is None:
+        typer.echo(content, nl=False)
+    else:  # Excel takes a file as UTF-8 only if it has the byte-order mark.
+        _sparing(output, journal).write_text(content, encoding="utf-8-sig")
+
+
+def report(file: Path, output: Path | None) -> None:
+    from samea.report import write_report
+
+    journal = journal_of(file)
+    page = _sparing(output or journal.with_suffix(".html"), journal)
+    write_report(load(journal), page, title=journal.stem)
+    typer.echo(f"Wrote {page}")
+
+
+def _spread(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Where `info` is a mapping, each of its keys gets a column."""
+    import pandas as pd
+
+    if table.empty:
+        raise ValueError("no trial has finished yet")
+    infos = [info if isinstance(info, dict) else {} for info in table["info"]]
+    rest = table["info"].map(lambda info: None if isinstance(info, dict) else info)
+    spread = table.assign(info=rest) if rest.notna().any() else table.drop(columns="info")
+    return pd.concat([spread, pd.DataFrame(infos, dtype=object).add_prefix("info.")], axis="columns")
+
+
+def _sparing(output: Path, journal: Path) -> Path:
+    if output.suffix.lower() in RUN_SUFFIXES or (output.exists() and output.samefile(journal)):
+        raise ValueError(f"{output} names a journal or a problem file: give another --output")
+    return output

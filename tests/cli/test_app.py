@@ -1,0 +1,40 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "circuit"
+
+
+def test_help_loads_no_heavy_library(spawn):
+    output, imports = spawn("--help", python=["-X", "importtime"]).communicate()
+    assert "compare" in output
+    assert not {"numpy", "pydantic", "rich"} & {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+
+
+def test_init_writes_a_problem_that_runs_and_never_overwrites(cli):
+    cli("init", "my wing/é's.toml")
+    assert json.loads(cli("run", "my wing/é's.toml", "--max-evals", 2, "--json").stdout)["failed"] == 0
+    Path("my wing/é's.toml").write_text("mine")
+    assert "exists already" in cli("init", "my wing/é's.toml", code=2).stderr
+    assert Path("my wing/é's.toml").read_text() == "mine"
+
+
+@pytest.mark.parametrize("command", ["run", "ask", "show", "export", "report", "compare"])
+def test_a_missing_file_is_named(cli, command):
+    assert "absent.toml: No such file" in cli(command, "absent.toml", code=2).stderr
+
+
+@pytest.mark.skipif(not shutil.which("ngspice"), reason="ngspice is not installed")
+def test_the_circuit_example_drives_ngspice(cli):
+    shutil.copytree(EXAMPLE, "circuit", ignore=shutil.ignore_patterns("*.jsonl*", "*.runs"))
+    path = Path("circuit/amplifier.toml")
+    start = (
+        "x0 = { tail_current = 1e-5, input_width = 2e-5, load_width = 5e-6, driver_width = 2e-4, sink_fingers = 20, "
+        "miller_capacitance = 1e-12 }\n"
+    )
+    path.write_text(start + path.read_text())
+    summary = json.loads(cli("run", path, "--max-evals", 1, "--json", code=1).stdout)
+    assert summary["value"] == pytest.approx(3.3 * 10 * (2 + 20), rel=0.1)  # Volts times the three branches' currents.
+    assert summary["maxcv"] == 60 - summary["info"]["margin_degrees"]
