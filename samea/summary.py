@@ -74,7 +74,7 @@ class Summary:
             yield f"Still improving: {recent} {change}. More evaluations are likely to help."
         elif self.improving is not None:
             gain = f"only {self.recent_gain:.3g}" if self.recent_gain else "nothing"
-            yield f"No longer improving: {recent} gained {gain}. More would help only by finding another basin."
+            yield f"Not improving: {recent} gained {gain}. The search may have settled."
         elif self.stderr is not None:
             yield "Under noise a gain may be luck. More evaluations make the estimate surer."
         elif self.success:

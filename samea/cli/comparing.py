@@ -15,7 +15,7 @@ from samea.journal.reader import load
 from samea.tables import column, fold, numbers, read_table
 
 # What `samea export` writes beside the variables.
-BOOKKEEPING = re.compile(r"id|value|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?")
+BOOKKEEPING = re.compile(r"value|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?")
 
 
 def compare(file: Path, value: str, inputs: list[str], models: list[str], folds: int, as_json: bool) -> None:
@@ -41,7 +41,7 @@ def _samples(table: pd.DataFrame, value: str, inputs: list[str]) -> tuple[Array,
     target = _target(table, value)
     table = table[np.isfinite(numbers(table[target]))]
     others = [name for name in table.columns if name != target]
-    names = [str(column(table, name).name) for name in inputs] or [name for name in others if _is_input(table[name])]
+    names = [str(column(table, name).name) for name in inputs] or [name for name in _inputs(table) if name != target]
     if table.empty or not names or target in names:
         raise ValueError(f"the table needs rows with a number under {target!r}, and other columns to predict it from")
     unused = [name for name in others if name not in names]
@@ -56,10 +56,16 @@ def _target(table: pd.DataFrame, value: str) -> str:
         raise ValueError(f"{error} Name the column to predict with --value.") from None
 
 
-def _is_input(cells: pd.Series) -> bool:
-    """Text with gaps, or that never repeats, is a note and not a category."""
-    is_note = _is_text(cells) and (cells.isna().any() or cells.is_unique)
-    return not is_note and not BOOKKEEPING.fullmatch(fold(str(cells.name)))
+def _inputs(table: pd.DataFrame) -> list[str]:
+    """All columns but for row numbers, constants, notes and what an export adds."""
+    exported = {"feasible", "origin", "predicted"} <= set(map(fold, table.columns))
+    names = [name for name in table.columns if not (exported and BOOKKEEPING.fullmatch(fold(name)))]
+    return [name for name in names if fold(name) != "id" and table[name].nunique() > 1 and not _is_note(table[name])]
+
+
+def _is_note(cells: pd.Series) -> bool:
+    """Text with gaps, or that never repeats, is no category."""
+    return _is_text(cells) and (cells.isna().any() or cells.map(fold).is_unique)
 
 
 def _is_text(cells: pd.Series) -> bool:

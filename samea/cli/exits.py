@@ -34,7 +34,7 @@ def explained() -> Iterator[None]:
     logger.addHandler(handler)
     try:
         yield
-    except BrokenPipeError:  # As after `| head`, which Typer ends quietly.
+    except (typer.Exit, BrokenPipeError):  # Typer ends quietly on the second, as after `| head`.
         raise
     except OSError as error:
         raise leave(Code.BAD_INPUT, f"{error.filename}: {error.strerror}" if error.filename else error) from None
@@ -42,6 +42,9 @@ def explained() -> Iterator[None]:
         if isinstance(error, ImportError) and error.__cause__:
             traceback.print_exception(error.__cause__)
         raise leave(Code.BAD_INPUT, str(error).replace("set keep_trials=True", "pass --keep-trials")) from None
+    except Exception as error:  # Python's own code for this would be that of a run with no answer.
+        traceback.print_exception(error)
+        raise leave(Code.STOPPED) from None
     finally:
         logger.removeHandler(handler)
 

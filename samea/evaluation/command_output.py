@@ -121,7 +121,7 @@ def limits(constraints: Any) -> dict[str, Limit]:
 
 
 def inside(name: str) -> str:
-    if Path(name).anchor or ".." in Path(name).parts or "{" in name:
+    if not isinstance(name, str) or Path(name).anchor or ".." in Path(name).parts or "{" in name:
         raise ValueError(f"{name!r} must be a fixed name inside the evaluation's own folder")
     return name
 

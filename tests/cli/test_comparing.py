@@ -38,7 +38,7 @@ def test_a_table_ranks_the_models_however_it_was_saved(cli, table):
     ("content", "cause"),
     [
         ("a,drag\n1,2", "--value"),
-        ("a,value\n1,2\n,3", "line 3 has no finite number under 'a'"),
+        ("a,value\n1,2\n,3\n2,4", "line 3 has no finite number under 'a'"),
         ("a,value\n1,2\nabout 2,3", "line 3, column 'a'"),
         ("a,value\n1,2\n2,#DIV/0!", "line 3, column 'value'"),
         ("a,value\n", "needs rows"),
@@ -47,6 +47,13 @@ def test_a_table_ranks_the_models_however_it_was_saved(cli, table):
 def test_a_fault_in_the_table_is_named(cli, content, cause):
     Path("table.csv").write_text(content)
     assert cause in cli("compare", "table.csv", code=2).stderr
+
+
+def test_inputs_are_the_columns_that_vary_and_can_be_named(cli):
+    Path("table.csv").write_text("ID,seconds,lab,kind,value\n1,5,A,x,1\n2,6,A,X,2\n3,7,A,y,4\n4,8,A,Y,3")
+    arguments = ["compare", "table.csv", "--folds", 2, "--model", "rbf"]
+    assert "from seconds, kind. Not used: ID, lab." in cli(*arguments).stderr
+    assert "from seconds. Not" in cli(*arguments, "--input", "Seconds").stderr
 
 
 def test_a_result_its_journal_and_its_export_agree(cli):

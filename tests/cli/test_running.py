@@ -58,6 +58,11 @@ def test_a_functions_own_error_comes_with_its_traceback(cli, problem):
     assert "int('one')" in cli("run", path, code=3).stderr
 
 
+def test_an_error_in_a_cheap_constraint_does_not_pass_for_an_infeasible_run(cli, problem):
+    path = problem("[[constraints]]\nfunction = 'model.py:g'\nmin = 0", model_py="def g(x): return x['b']")
+    assert "KeyError: 'b'" in cli("run", path, code=3).stderr
+
+
 def test_a_timeout_shows_the_programs_last_words(cli, problem):
     path = problem(objective='command = ["sh", "-c", "echo meshing >&2; sleep 60", "{a}"]')
     cli("run", path, "--timeout", 0.5, "--max-evals", 1, code=1)
