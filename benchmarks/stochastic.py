@@ -1,0 +1,42 @@
+"""Stochastic simulations. Each gives the costs of so many independent replications."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from samea.arrays import Array
+
+DAYS, CUSTOMERS = 100, 100
+
+
+class Stochastic(NamedTuple):
+    costs: Callable[[Array, np.random.Generator, int], Array]
+    bounds: list[tuple[float, float]]
+
+
+def inventory(x: Array, rng: np.random.Generator, replications: int) -> Array:
+    """The daily cost of a store that, when its stock is below `x[0]`, orders up to `x[1]` above that for the morrow."""
+    stock, cost = np.full(replications, x[0] + x[1]), np.zeros(replications)
+    for demand in rng.exponential(20, (DAYS, replications)):
+        ordering = stock < x[0]
+        left = stock - demand
+        cost += 60 * ordering + np.maximum(left, 0) + 9 * np.maximum(-left, 0)
+        stock = np.where(ordering, x[0] + x[1] - demand, left)
+    return cost / DAYS
+
+
+def production_line(rates: Array, rng: np.random.Generator, replications: int) -> Array:
+    """A job's mean time in a line of queues, plus the price of each station's speed."""
+    arrivals = leaving = rng.exponential(1, (CUSTOMERS, replications)).cumsum(axis=0)
+    for rate in rates:
+        service = rng.exponential(1 / rate, (CUSTOMERS, replications))
+        busy = service.cumsum(axis=0)
+        leaving = busy + np.maximum.accumulate(leaving - busy + service, axis=0)  # Lindley's recursion, unrolled.
+    return (leaving - arrivals).mean(axis=0) + rates @ [0.3, 1.5, 0.1, 0.7]
+
+
+SIMULATIONS = {
+    "inventory": Stochastic(inventory, [(0, 200), (0, 300)]),
+    "production-line": Stochastic(production_line, [(1, 6)] * 4),
+}
