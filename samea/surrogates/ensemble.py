@@ -48,9 +48,10 @@ class Ensemble(Surrogate):
     def value_and_gradient(self, x: Array) -> tuple[float, Array]:
         total, slope = 0.0, np.zeros(len(x))
         for weight, member in zip(self.weights_, self.members_):
-            value, gradient = member.value_and_gradient(x)
-            total += weight * value
-            slope += weight * gradient
+            if weight:
+                value, gradient = member.value_and_gradient(x)
+                total += weight * value
+                slope += weight * gradient
         return total, slope
 
 

@@ -12,8 +12,8 @@ from samea.surrogates.evidence import Evidence, Prior, Process
 # The most trial steps, and the gain in nats below which a step is not worth taking.
 COLD_STEPS, COLD_TOLERANCE = 40, 0.02
 WARM_STEPS, WARM_TOLERANCE = 2, 1.0
-# Where a cold fit looks first, as (sum of theta, noise): smooth and exact, in between, rough, and noisy.
-STARTS = ((0.1, 1e-6), (1.0, 1e-3), (10.0, 1e-3), (1.0, 0.3))
+# Where a cold fit looks first, as (sum of theta, noise): from smooth and exact to very rough, and then noisy.
+STARTS = ((0.01, 1e-8), (0.1, 1e-6), (1.0, 1e-3), (10.0, 1e-3), (100.0, 1e-3), (1.0, 0.3))
 # As a share of the amplitude. With less, rounding makes the covariance indefinite.
 LEAST_NOISE = 1e-10
 

@@ -9,15 +9,15 @@ from samea.arrays import Array
 from samea.surrogates.ensemble import Ensemble, cross_predict
 from samea.surrogates.metrics import ranking_preservation
 
-# Members are judged on this many of the latest forecasts: 1,225 pairs, and a third of a generation at the paper's
-# settings. Scoring costs about as much as a fit, so it waits until half of them are new.
+# Members are judged on this many of the latest forecasts: 1,225 pairs or more. Scoring costs about as much as a
+# fit, so it waits until half of them are new.
 WINDOW = 50
 # Added to each share of misordered pairs, so that a perfect record does not divide by zero.
 LEAST_DISORDER = 1e-3
 
 
 class RankedEnsemble(Ensemble):
-    """Weights each member by 1 / (1 - ranking preservation)², or with `pick` uses the best alone.
+    """Uses the member with the best ranking preservation, or without `pick` weights each by 1 / (1 - that)².
 
     The first fit scores by cross-validation. Each later `learn` first has the members forecast the points that are
     new to them and inside their last data's box, so that scoring needs no further fits.
@@ -26,7 +26,7 @@ class RankedEnsemble(Ensemble):
     record_: Array
 
     def __init__(
-        self, members: Sequence[Any] = ("gp", "pr", "rbf"), pick: bool = False, random_state: int | None = None
+        self, members: Sequence[Any] = ("gp", "pr", "rbf"), pick: bool = True, random_state: int | None = None
     ) -> None:
         self.members = members
         self.pick = pick
@@ -40,9 +40,12 @@ class RankedEnsemble(Ensemble):
             self._forecast(X, y)
         self.dimension_, self.box_ = X.shape[1], (X.min(axis=0), X.max(axis=0))
         self.seen_ = {x.tobytes() for x in X}
-        merits = (
-            np.eye(len(self.scores_))[self.scores_.argmax()] if self.pick else (1 - self.scores_ + LEAST_DISORDER) ** -2
-        )
+        return self._weights()
+
+    def _weights(self) -> Array:
+        if self.pick:
+            return np.eye(len(self.scores_))[self.scores_.argmax()]
+        merits = (1 - self.scores_ + LEAST_DISORDER) ** -2
         return merits / merits.sum()
 
     def _forecast(self, X: Array, y: Array) -> None:

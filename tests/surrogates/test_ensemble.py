@@ -15,7 +15,7 @@ def test_a_list_is_the_mean_of_its_members():
     assert build(members).fit(X, WAVES).predict(FRESH) == pytest.approx(np.mean(each, axis=0))
 
 
-@pytest.mark.parametrize("ensemble", [Ensemble(["rbf", "pr"], "error"), RankedEnsemble(["rbf", "pr"])])
+@pytest.mark.parametrize("ensemble", [Ensemble(["rbf", "pr"], "error"), RankedEnsemble(["rbf", "pr"], pick=False)])
 def test_weights_come_from_held_out_points(ensemble):
     assert ensemble.fit(X, BOWL).weights_[1] > 0.9
     assert ensemble.fit(X, WAVES).weights_[0] > 0.9
@@ -29,7 +29,7 @@ def test_ranked_weights_follow_a_run_with_one_fit_a_step():
             Counted.fits += 1
             return super().fit(X, y)
 
-    model = RankedEnsemble(["rbf", "pr", Counted()], pick=True).learn(X[:60], WAVES[:60])
+    model = RankedEnsemble(["rbf", "pr", Counted()]).learn(X[:60], WAVES[:60])
     assert model.weights_ == [1, 0, 0]
     Counted.fits = 0
     for start in range(1, 121):

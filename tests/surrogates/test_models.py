@@ -115,3 +115,9 @@ def test_too_many_points_are_refused(name):
     line = np.arange(10_001.0)
     with pytest.raises(ValueError, match="at most 10,000"):
         build(name).fit(line[:, None], line)
+
+
+@pytest.mark.parametrize("name", ["gp", "kriging"])
+def test_a_cold_fit_finds_ripples_instead_of_calling_them_noise(name):
+    points, fresh = np.random.default_rng(2).uniform(-1, 1, (2, 100, 1))
+    assert build(name).fit(points, np.sin(30 * points[:, 0])).score(fresh, np.sin(30 * fresh[:, 0])) > 0.99
