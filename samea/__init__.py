@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from samea.report import write_report as write_report
     from samea.result import Result as Result
     from samea.run import optimize as optimize
+    from samea.strategies import Auto as Auto
     from samea.strategies import Memetic as Memetic
     from samea.summary import summarize as summarize
     from samea.trial import Outcome as Outcome
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from samea.variables import Real as Real
 
 _HOMES = {
+    "Auto": "strategies",
     "BadReturn": "errors",
     "Choice": "variables",
     "Command": "evaluation.command",

@@ -7,18 +7,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from samea import surrogates
+from samea.search.auto.algorithm import Auto
 from samea.search.memetic import Memetic
 from samea.spelling import unknown
 
-__all__ = ["PAPER", "Memetic", "Settings", "resolve"]
+__all__ = ["PAPER", "Auto", "Memetic", "Settings", "resolve"]
 
-Settings = Memetic
+Settings = Auto | Memetic
 
 # Few enough for each individual to get its turn within the paper's budget; the paper gives no number.
 MA_ITERATIONS = 10
 
-NAMED: dict[str, Settings] = {"ga": Memetic(), "ma": Memetic(exact_iterations=MA_ITERATIONS)}
-NAMED["auto"] = Memetic(surrogates=("gppr", "pr"))
+NAMED: dict[str, Settings] = {"auto": Auto(), "ga": Memetic(), "ma": Memetic(exact_iterations=MA_ITERATIONS)}
 FAMILIES = ("sama", "esama", "msama")
 PAPER = (
     *("ga", "ma", "sama-gp", "sama-rbf", "sama-pr", "sama-elm", "esama-gppr"),

@@ -1,12 +1,15 @@
 """Where the function fails, as learnt from the failures so far."""
 
 import numpy as np
+from scipy.optimize import nnls
 
-from samea.archive import Archive
+from samea.archive import Archive, Indices, smallest
 from samea.arrays import Array
 
 # One failure may be a fluke. A point whose nearest trials all failed is in a region that fails.
 WITNESSES = 2
+# A fence stands this share of the way from the successes to the failures, so that most steps up to it succeed.
+FENCE = 0.25
 
 
 def doomed(archive: Archive, point: Array) -> bool:
@@ -14,3 +17,34 @@ def doomed(archive: Archive, point: Array) -> bool:
     if not WITNESSES <= archive.failures < len(archive):
         return False
     return bool(np.isinf(archive.losses[archive.nearest(point, WITNESSES, np.arange(len(archive)))]).all())
+
+
+def fence(archive: Archive, centre: Array, to_z: Array, successes: Indices) -> tuple[Array, float] | None:
+    """The plane `normal @ point = limit` that best parts these successes from the failures among them, if one does.
+
+    A search that keeps behind it slides along the edge of the failing region. Distances are those of `to_z @ point`.
+    """
+    if archive.failures < WITNESSES:
+        return None
+    good = (archive.points[successes] - centre) @ to_z.T
+    bad = (archive.points[np.isinf(archive.losses)] - centre) @ to_z.T
+    reach, distances = np.linalg.norm(good, axis=1).max(), np.linalg.norm(bad, axis=1)
+    bad = bad[smallest(distances, min(len(good), np.sum(distances < 2 * reach)))]
+    if len(bad) < WITNESSES or not reach > 0:
+        return None
+    normal = _between(good / reach, bad / reach)
+    safe, unsafe = (good @ normal).max(), (bad @ normal).min()
+    if not safe < unsafe:
+        return None
+    return normal @ to_z, normal @ to_z @ centre + safe + FENCE * (unsafe - safe)
+
+
+def _between(good: Array, bad: Array) -> Array:
+    """The shortest vector from the convex hull of the one set to that of the other."""
+    points = np.concatenate([-good, bad]).T
+    sums = np.repeat(np.eye(2), [len(good), len(bad)], axis=1)
+    try:
+        shares = nnls(np.vstack([points, 10 * sums]), np.append(np.zeros(len(points)), [10, 10]))[0]
+    except RuntimeError:  # It did not converge.
+        return np.zeros(len(points))
+    return points @ shares

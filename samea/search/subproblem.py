@@ -45,7 +45,36 @@ class Box(NamedTuple):
         return float(np.max(np.abs(point - self.middle) / self.radius, where=self.radius > 0, initial=0))
 
 
-def solve(model: Model, centre: Array, region: Box) -> Step:
+class Ellipsoid(NamedTuple):
+    """`middle + axes @ w` for `|w| <= 1`, inside the unit cube and, with a fence, where `normal @ point <= limit`."""
+
+    middle: Array
+    axes: Array
+    fence: tuple[Array, float] | None = None
+
+    def frame(self) -> Array:
+        return self.axes
+
+    def walls(self, centre: Array) -> dict[str, Any]:
+        rows, room = np.concatenate([self.axes, -self.axes]), np.concatenate([centre, 1 - centre])
+        if self.fence:
+            normal, limit = self.fence
+            rows, room = np.vstack([rows, -normal @ self.axes]), np.append(room, limit - normal @ centre)
+        reach = np.sqrt((rows * rows).sum(axis=1))
+        near = room < reach
+        rows, room = rows[near] / reach[near, None], room[near] / reach[near]
+        inside = {
+            "type": "ineq",
+            "fun": lambda w: np.concatenate([[1 - w @ w], rows @ w + room]),
+            "jac": lambda w: np.concatenate([[-2 * w], rows]),
+        }
+        return {"constraints": [inside]}
+
+    def length(self, point: Array) -> float:
+        return float(np.linalg.norm(np.linalg.solve(self.axes, point - self.middle)))
+
+
+def solve(model: Model, centre: Array, region: Box | Ellipsoid, tolerance: float = TOLERANCE) -> Step:
     frame = region.frame()
     base, slope = model(centre)
     size = np.linalg.norm(slope @ frame)
@@ -56,7 +85,7 @@ def solve(model: Model, centre: Array, region: Box) -> Step:
         value, gradient = model(centre + frame @ w)
         return (value - base) / size, gradient @ frame / size
 
-    options = {"ftol": TOLERANCE, "maxiter": ITERATIONS}
+    options = {"ftol": tolerance, "maxiter": ITERATIONS}
     w = minimize(scaled, np.zeros(len(centre)), jac=True, method="SLSQP", options=options, **region.walls(centre)).x
     point = (centre + frame @ w).clip(0, 1)
     predicted = model(point)[0]

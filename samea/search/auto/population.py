@@ -1,0 +1,77 @@
+"""The population: the best trial of each niche, whose offspring a model screens before any is paid for."""
+
+import math
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from samea.archive import Indices
+from samea.arrays import Array
+from samea.search.auto.metric import Metric
+from samea.search.auto.model import LocalModel
+from samea.search.auto.neighbors import capacity, cleared, usable
+from samea.search.genetic import Breeder, operator
+from samea.search.protocol import Context, Proposal, Search
+from samea.trial import Trial
+
+SIZE = 10
+# As shares of the cube's diagonal: how far apart parents are, and how far apart the points of the wide model.
+NICHE = 0.1
+GRAIN = 0.02
+CROSSOVER_RATE = 0.9
+MUTATION_RATE = 0.3
+# Offspring that are paid for in a generation, for each variable.
+BROOD = 1.0
+# Each is the best of so many, by the model's mean less so many deviations.
+SCREENED = 20
+DEVIATIONS = 2.0
+CROSSOVER = "uniform"
+MUTATION = "uniform"
+
+
+class Population:
+    def __init__(self, context: Context) -> None:
+        self.archive, self.rng, self.dimension = context.ledger.archive, context.rng, context.ledger.space.dimension
+        self.diagonal = math.sqrt(self.dimension)
+        mutate = operator("mutation", MUTATION, indpb=max(MUTATION_RATE, 1 / self.dimension))
+        select, mate = operator("selection", "rank"), operator("crossover", CROSSOVER)
+        self.breeder = Breeder(select, mate, mutate, CROSSOVER_RATE, context.seed())
+        self.model, self.metric = LocalModel(), Metric.round(self.dimension)
+        self.rows: Indices = np.empty(0, dtype=np.intp)
+        self.seen = 0
+        self.explored = np.empty((0, self.dimension))
+
+    def landmarks(self) -> Indices:
+        """The rows of the best trials that lie a grain apart, best first."""
+        rows = np.concatenate([self.rows, usable(self.archive, self.seen)])
+        ranked = np.array(sorted(rows, key=lambda row: self.archive.rank(self.archive.trials[row])), dtype=np.intp)
+        self.rows = cleared(self.archive, ranked, GRAIN * self.diagonal, 2 * capacity(self.dimension))
+        self.seen = len(self.archive)
+        return self.rows
+
+    def avoid(self, *trials: Trial) -> None:
+        """No offspring is born in the niche where a local search began or ended."""
+        self.explored = np.vstack([self.explored, *(trial.point for trial in trials)])
+
+    def generation(self) -> Search[Trial]:
+        """Evaluate a brood, and return the best of it."""
+        self.parents = self.archive.points[cleared(self.archive, self.landmarks(), NICHE * self.diagonal, SIZE)]
+        brood = yield [self.child() for _ in range(max(2, int(BROOD * self.dimension)))]
+        return min(brood, key=self.archive.rank)
+
+    def child(self) -> Search[Trial]:
+        points = self.breeder.offspring(list(self.parents), SCREENED)
+        fresh = cdist(points, self.explored).min(axis=1, initial=np.inf) > NICHE * self.diagonal
+        points = points[fresh] if fresh.any() else self.rng.random(points.shape)
+        try:
+            self.fit(self.parents[0])
+        except np.linalg.LinAlgError:
+            return (yield Proposal(points[0], "offspring"))
+        means, deviations = self.model.predict(points)
+        best = np.argmin(means - DEVIATIONS * deviations)
+        return (yield Proposal(points[best], "offspring", self.model.warp.undone(means[best])))
+
+    def fit(self, centre: Array) -> None:
+        rows = np.concatenate([self.rows[: capacity(self.dimension)], usable(self.archive, self.seen)])
+        rows = self.archive.nearest(centre, len(rows), rows)
+        self.model.fit(centre, self.metric, self.archive.points[rows], self.archive.losses[rows])

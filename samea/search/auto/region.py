@@ -1,0 +1,137 @@
+"""The trust-region search of `auto`: SLSQP on a local model, in an ellipsoid whose shape is learnt.
+
+A trust region that evaluates only its own steps collapses: they line up, the model goes blind across them and the
+radius shrinks. So it also takes samples, at a `spread` that follows the distance that the centre lately travelled.
+"""
+
+import logging
+from collections import deque
+
+import numpy as np
+
+from samea.arrays import Array
+from samea.search.auto.lineage import Lineage
+from samea.search.auto.metric import Metric
+from samea.search.auto.model import LocalModel
+from samea.search.auto.neighbors import Neighbors
+from samea.search.hazard import fence
+from samea.search.protocol import Search
+from samea.search.subproblem import Ellipsoid, solve
+from samea.search.trust_region import gain_ratio
+
+logger = logging.getLogger("samea")
+
+# Samples owed after a step that kept its promise, and after one that did not.
+SAMPLES_AFTER_SUCCESS = 0.25
+SAMPLES_AFTER_FAILURE = 2.0
+# Past this many variables, samples grow in proportion: each tells less, and each fit costs more.
+MANY = 20
+# A sample is the best of so many candidates, this share of them along one variable, by mean less deviations.
+CANDIDATES = 16
+ALONG_AXES = 0.3
+DEVIATIONS = 3.0
+# The spread tends to this share of the distance travelled in the last d steps, by at most e ** (rate / d) a step.
+TRAVEL = 0.7
+SPREAD_RATE = 1.5
+# The radius stays between these multiples of the spread.
+LEAST_RADIUS = 0.3
+MOST_RADIUS = 10.0
+SHRINK = 0.5
+# The subproblem need not be solved more finely than the model is right.
+TOLERANCE = 1e-4
+# A shorter step, in radii, teaches nothing.
+LEAST_STEP = 1e-5
+# The search is done at this spread, or when so many proposals a variable gain less than this share of the loss.
+LEAST_SPREAD = 1e-9
+STALL = 6
+NEGLIGIBLE = 1e-12
+# Fits before the first step, to tune the model to data that it has not seen.
+FIRST_FITS = 3
+
+
+class Region:
+    def __init__(self, lineage: Lineage, neighbors: Neighbors, spread: float) -> None:
+        self.lineage, self.neighbors, self.dimension = lineage, neighbors, lineage.dimension
+        self.metric, self.model = Metric.round(self.dimension), LocalModel()
+        self.radius = self.spread = spread
+        self.path: deque[Array] = deque(maxlen=self.dimension + 1)
+        self.owed, self.began, self.done, self.fits = 0.0, 0, False, FIRST_FITS
+        self.fence: tuple[Array, float] | None = None
+        self.target = lineage.best.point
+
+    def resume(self) -> None:
+        centre = self.lineage.best.point
+        near = self.lineage.archive.points[self.neighbors.nearest(centre, self.metric)[: 2 * self.dimension + 1]]
+        self.radius = self.spread = max(min(self.spread, self.metric.lengths(near[-1] - centre)), 100 * LEAST_SPREAD)
+        self.began, self.done, self.fits = len(self.lineage.losses), False, FIRST_FITS
+        self.path.clear()
+
+    def step(self) -> Search[None]:
+        try:
+            self.fit()
+        except np.linalg.LinAlgError:
+            logger.debug("The local model could not be fitted.", exc_info=True)
+            self.done = True
+            return
+        rho, length = yield from self.descend()
+        self.radius *= max(1, 2 * length) if rho > 0.75 else 1 if rho > 0.25 else SHRINK
+        self.owed += (SAMPLES_AFTER_SUCCESS if rho > 0.25 else SAMPLES_AFTER_FAILURE) * max(1, self.dimension / MANY)
+        if self.owed >= 1:
+            yield [self.sample(self.lineage.best.point) for _ in range(int(self.owed))]
+        self.follow()
+
+    def spare(self) -> Search[None]:
+        yield from self.sample(self.target)
+
+    def fit(self) -> None:
+        archive, centre = self.lineage.archive, self.lineage.best.point
+        for _ in range(self.fits):
+            rows = self.neighbors.nearest(centre, self.metric)
+            self.model.fit(centre, self.metric, archive.points[rows], archive.losses[rows])
+            self.metric = self.metric.adapted(self.model.hessian(), self.model.pull)
+        self.fits = 1
+        self.fence = fence(archive, centre, self.metric.inverse, rows)
+
+    def descend(self) -> Search[tuple[float, float]]:
+        """Evaluate the model's minimum in the region; return the gain ratio and the step's length in radii."""
+        centre, warp = self.lineage.best, self.model.warp
+        region = Ellipsoid(centre.point, self.metric.axes * self.radius, self.fence)
+        step = solve(self.model, centre.point, region, TOLERANCE)
+        if not (step.gain > 0 and step.length > LEAST_STEP):
+            return -np.inf, 0.0
+        self.target = step.point
+        trial = yield from self.lineage.evaluate(step.point, "trust-region", warp.undone(step.predicted))
+        return gain_ratio(float(warp(centre.loss) - warp(trial.loss)), step.gain), min(step.length, 1)
+
+    def sample(self, middle: Array) -> Search[None]:
+        """Evaluate the candidate at the spread's distance that the model is most hopeful of."""
+        self.owed = max(self.owed - 1, -SAMPLES_AFTER_FAILURE)
+        points = (middle + self.spread * self.directions()).clip(0, 1)
+        means, deviations = self.model.predict(points)
+        hopes = means - DEVIATIONS * deviations
+        if self.fence:
+            hopes[points @ self.fence[0] > self.fence[1]] = np.inf
+        best = hopes.argmin()
+        yield from self.lineage.evaluate(points[best], "sample", self.model.warp.undone(means[best]))
+
+    def directions(self) -> Array:
+        """Random offsets of length 1 in the metric."""
+        rng, straight = self.lineage.rng, int(ALONG_AXES * CANDIDATES)
+        z = rng.standard_normal((CANDIDATES, self.dimension))
+        z[:straight] = z[:straight, :1] * self.metric.inverse.T[rng.integers(self.dimension, size=straight)]
+        return z / np.sqrt((z * z).sum(axis=1))[:, None] @ self.metric.axes.T
+
+    def follow(self) -> None:
+        """Adapt the spread to the path, and see whether the search has ended."""
+        best = self.lineage.best
+        self.path.append(best.point)
+        shortfall = np.log(TRAVEL * self.metric.lengths(self.path[0] - best.point) / self.spread)
+        self.spread *= np.exp(SPREAD_RATE / min(self.dimension, MANY) * min(max(shortfall, -1), 1))
+        self.radius = min(max(self.radius, LEAST_RADIUS * self.spread), MOST_RADIUS * self.spread)
+        window = STALL * (self.dimension + 2)
+        settled = len(self.lineage.losses) - self.began > window
+        stalled = settled and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss) and self.spread < STALL_SPREAD
+        self.done = stalled or self.spread < LEAST_SPREAD
+
+
+STALL_SPREAD = 1e-4
