@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
 
@@ -65,7 +64,7 @@ class AutoAlgorithm:
             rows, spread = population.landmarks(), LATER_SPREAD
 
     def spare(self) -> Search[Any]:
-        if self.learning and hasattr(self.learning.region.model, "pull"):
+        if self.learning:
             return (yield from self.learning.active.spare())
         return (yield from self.stranger())
 

@@ -5,6 +5,7 @@ point, after Baudiš and Pošík's Brent-STEP.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samea.arrays import Array
 from samea.search.auto.line import parabolas
@@ -75,7 +76,7 @@ def _vertex(places: Array, heights: Array) -> float | None:
     return vertices[lows.argmin()] if lows.min(initial=np.inf) < 0 else None
 
 
-def _dips(heights: Array) -> Array:
+def _dips(heights: Array) -> NDArray[np.bool_]:
     return (heights[1:-1] < heights[:-2]) & (heights[1:-1] < heights[2:])
 
 

@@ -43,7 +43,7 @@ class Metric:
         axes = self.axes @ _squeeze(directions, rate * logs, rate * CURVATURE_LIMIT)
         strength, directions = np.linalg.eigh(pull)
         axes = axes @ _squeeze(directions, EVIDENCE_RATE * strength, EVIDENCE_LIMIT)
-        inverse = np.linalg.inv(axes)
+        inverse: Array = np.linalg.inv(axes).astype(float, copy=False)
         sound = np.linalg.norm(axes) * np.linalg.norm(inverse) < MAX_ELONGATION * len(axes)
         return Metric(axes, inverse) if sound else self
 

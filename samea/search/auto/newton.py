@@ -57,7 +57,7 @@ class QuasiNewton:
         move = _newton_move(self.hessian, gradient, centre.point)
         if not gradient @ move < 0:
             return False
-        self.line = Line(self.lineage, centre, move, gradient @ move, min(1, self.reach / np.linalg.norm(move)))
+        self.line = Line(self.lineage, centre, move, float(gradient @ move), min(1, self.reach / np.linalg.norm(move)))
         yield from self.line.search()
         self.line, self.reach = None, REACH * np.linalg.norm(self.lineage.best.point - centre.point)
         return centre.loss - self.lineage.best.loss > NEGLIGIBLE * abs(centre.loss)

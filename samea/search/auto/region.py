@@ -44,6 +44,7 @@ LEAST_STEP = 1e-5
 # The search is done at this spread, or when so many proposals a variable gain less than this share of the loss.
 LEAST_SPREAD = 1e-9
 STALL = 6
+STALL_SPREAD = 1e-4
 NEGLIGIBLE = 1e-12
 # Fits before the first step, to tune the model to data that it has not seen.
 FIRST_FITS = 3
@@ -62,7 +63,8 @@ class Region:
     def resume(self) -> None:
         centre = self.lineage.best.point
         near = self.lineage.archive.points[self.neighbors.nearest(centre, self.metric)[: 2 * self.dimension + 1]]
-        self.radius = self.spread = max(min(self.spread, self.metric.lengths(near[-1] - centre)), 100 * LEAST_SPREAD)
+        crowding = float(self.metric.lengths(near[-1] - centre))
+        self.radius = self.spread = max(min(self.spread, crowding), 100 * LEAST_SPREAD)
         self.began, self.done, self.fits = len(self.lineage.losses), False, FIRST_FITS
         self.path.clear()
 
@@ -81,7 +83,10 @@ class Region:
         self.follow()
 
     def spare(self) -> Search[None]:
-        yield from self.sample(self.target)
+        if hasattr(self.model, "pull"):
+            yield from self.sample(self.target)
+        else:
+            yield from self.lineage.evaluate(self.target + self.spread * self.directions()[-1], "sample")
 
     def fit(self) -> None:
         archive, centre = self.lineage.archive, self.lineage.best.point
@@ -125,13 +130,10 @@ class Region:
         """Adapt the spread to the path, and see whether the search has ended."""
         best = self.lineage.best
         self.path.append(best.point)
-        shortfall = np.log(TRAVEL * self.metric.lengths(self.path[0] - best.point) / self.spread)
+        shortfall = float(np.log(TRAVEL * self.metric.lengths(self.path[0] - best.point) / self.spread))
         self.spread *= np.exp(SPREAD_RATE / min(self.dimension, MANY) * min(max(shortfall, -1), 1))
         self.radius = min(max(self.radius, LEAST_RADIUS * self.spread), MOST_RADIUS * self.spread)
         window = STALL * (self.dimension + 2)
         settled = len(self.lineage.losses) - self.began > window
         stalled = settled and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss) and self.spread < STALL_SPREAD
         self.done = stalled or self.spread < LEAST_SPREAD
-
-
-STALL_SPREAD = 1e-4
