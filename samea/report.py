@@ -33,8 +33,8 @@ h2 {{ font-size: 1.2rem; margin: 2rem 0 0.5rem }}
 section {{ overflow-x: auto }}
 img {{ max-width: 100% }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
-th, td {{ padding: 0.2rem 1.2rem 0.2rem 0; text-align: left; vertical-align: top; border-bottom: 1px solid #ddd }}
-td {{ white-space: pre-wrap }}
+th, td {{ padding: 0.2rem 1.2rem 0.2rem 0; border-bottom: 1px solid #ddd;
+  text-align: left; vertical-align: top; white-space: pre }}
 </style>
 <h1>{title}</h1>
 {sections}
