@@ -13,7 +13,7 @@ from benchmarks.metamodels.study import cases, conduct
 
 
 def main(
-    repeats: Annotated[int, typer.Option(min=2, help="Runs of each function and size; the paper has 31.")] = 4,
+    repeats: Annotated[int, typer.Option(min=2, help="Runs of each function and size; the paper has 31.")] = 3,
     levels: Annotated[int, typer.Option(min=1, help="Values of each SVR setting; RBF gets 3 times as many.")] = 3,
     quick: Annotated[bool, typer.Option("--quick", help="One function at two sizes: a check of the code.")] = False,
     figures: Annotated[Path | None, typer.Option(help="The folder to draw in; by default beside the runs.")] = None,

@@ -12,7 +12,8 @@ class Kriging(GaussianProcess):
     """A Gaussian process without noise, so it passes through the data (Díaz-Manríquez et al., section 2.2).
 
     `correlation` is "gaussian", "exponential", "linear", "spherical", "cubic" or "spline". A repeated point counts
-    once, with the mean of its values.
+    once, with the mean of its values. A nugget of 1e-10 of the amplitude remains, and on noisy data a very flat
+    correlation can turn that into smoothing.
     """
 
     _most_noise = LEAST_NOISE

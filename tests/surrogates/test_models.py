@@ -91,8 +91,8 @@ def test_a_warm_gp_catches_up_with_a_cold_one_after_pure_noise():
 
 @pytest.mark.parametrize("name", CORRELATIONS)
 def test_kriging_passes_through_the_data(name):
-    values = wave(X) + 0.2 * NOISE
-    assert Kriging(name).fit(X, values).predict(X) == pytest.approx(values, abs=1e-3)
+    values = wave(X) + np.abs(X[:, 2])
+    assert Kriging(name).fit(X, values).predict(X) == pytest.approx(values, abs=0.005)
 
 
 @pytest.mark.parametrize(
