@@ -74,12 +74,16 @@ class Ellipsoid(NamedTuple):
         return float(np.linalg.norm(np.linalg.solve(self.axes, point - self.middle)))
 
 
-def solve(model: Model, centre: Array, region: Box | Ellipsoid, tolerance: float = TOLERANCE) -> Step:
+def solve(
+    model: Model, centre: Array, region: Box | Ellipsoid, tolerance: float = TOLERANCE, curvature: float = 0.0
+) -> Step:
     frame = region.frame()
     base, slope = model(centre)
     size = np.linalg.norm(slope @ frame)
     if not 0 < size < np.inf:
         return Step(centre, base, 0.0, 0.0)
+    if curvature > size:  # The minimum is inside, and SLSQP's first guess at the Hessian is the identity.
+        size, tolerance = curvature, tolerance * (size / curvature) ** 2
 
     def scaled(w: Array) -> tuple[float, Array]:
         value, gradient = model(centre + frame @ w)

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
 
@@ -21,12 +22,12 @@ from samea.trial import Trial
 FIRST_SPREAD = 0.1
 LATER_SPREAD = 0.1
 # First turns, in proposals a variable. BFGS pays late, once it has learnt the curvature.
-REGION_TURN = 6.0
-REGION_MOST = 80
-ONE_GENE_TURN = 40.0
+REGION_TURN = 4.0
+REGION_MOST = 1
+ONE_GENE_TURN = 1e9
 NEWTON_TURN = 0.5
 # With fewer variables than this, the trust region is quicker than BFGS even on smooth functions.
-NEWTON_VARIABLES = 7
+NEWTON_VARIABLES = 15
 SHAKE = 0.0
 
 
@@ -57,11 +58,11 @@ class AutoAlgorithm:
         rows, spread = usable(self.archive), FIRST_SPREAD
         while True:
             optimum = yield from self.refine(individual, Neighbors(self.archive, rows), spread)
-            population.avoid(individual, optimum)
+            population.avoid(optimum)
             individual = yield from population.generation() if self.settings.population else self.stranger()
             while individual.failed:
                 individual = yield from self.stranger()
-            rows, spread = population.landmarks(), LATER_SPREAD
+            rows, spread = np.union1d(population.outside(), [self.archive.trials.index(individual)]), LATER_SPREAD
 
     def spare(self) -> Search[Any]:
         if self.learning:
@@ -86,7 +87,9 @@ class AutoAlgorithm:
     def refine(self, individual: Trial, neighbors: Neighbors, spread: float) -> Search[Trial]:
         lineage, dimension = Lineage(self.context, individual), self.dimension
         region = Region(lineage, neighbors, spread * math.sqrt(dimension))
-        searches: list[tuple[LocalSearch, float]] = [(region, min(REGION_TURN * dimension, REGION_MOST))]
+        searches: list[tuple[LocalSearch, float]] = [
+            (region, REGION_TURN * dimension if dimension < NEWTON_VARIABLES else REGION_MOST)
+        ]
         if self.settings.one_gene and self.separable and not self.optima:
             searches.append((OneGene(lineage), ONE_GENE_TURN * dimension))
         if self.settings.quasi_newton and dimension >= NEWTON_VARIABLES and self.is_plain():

@@ -13,9 +13,9 @@ from samea.search.auto.lineage import Lineage
 from samea.search.protocol import Search
 
 # The search is done after so many sweeps without a gain.
-PATIENCE = 25
+PATIENCE = 16
 # So many points on a line, with a single dip among them, are taken to mean that it has no other.
-CONVINCING = 9
+CONVINCING = 7
 # A better point is one lower by this share of the line's median height.
 WORTHWHILE = 1e-2
 # A line has been seen to its ends when it has a point within this of each.
@@ -24,22 +24,31 @@ END = 0.15
 FINEST = 1e-7
 
 
+# The loss at each place tried along one variable, but for a constant.
+Profile = dict[float, float]
+
+
 class OneGene:
     def __init__(self, lineage: Lineage) -> None:
         self.lineage = lineage
-        # For each variable, the loss at each place tried, but for a constant.
-        self.profiles: list[dict[float, float]] = [{} for _ in range(lineage.dimension)]
+        self.profiles: list[Profile] = [{} for _ in range(lineage.dimension)]
         self.sweeps, self.idle, self.done = 0, 0, False
 
     def resume(self) -> None:
+        """Where another search has moved a gene, it is taken to have refined the best dip."""
         self.idle, self.done = 0, False
+        for place, profile in zip(self.lineage.best.point, self.profiles):
+            profile[place] = profile.pop(min(profile, key=profile.__getitem__)) if profile else 0.0
 
     def step(self) -> Search[None]:
         before = self.lineage.best
         self.sweeps += 1
-        yield [self.vary(gene, explore=self.sweeps % 2 == 0) for gene in range(len(self.profiles))]
+        yield [
+            self.vary(gene, explore=self.sweeps < CONVINCING - 2 or self.sweeps % 2 == 0)
+            for gene in range(len(self.profiles))
+        ]
         self.idle = self.idle + 1 if self.lineage.best is before else 0
-        self.done = self.idle >= PATIENCE or (self.idle > 1 and all(map(_has_one_dip, self.profiles)))
+        self.done = self.idle >= PATIENCE or all(map(_has_one_dip, self.profiles))
 
     def spare(self) -> Search[None]:
         yield from self.vary(int(self.lineage.rng.integers(len(self.profiles))), explore=True)
@@ -80,6 +89,6 @@ def _dips(heights: Array) -> NDArray[np.bool_]:
     return (heights[1:-1] < heights[:-2]) & (heights[1:-1] < heights[2:])
 
 
-def _has_one_dip(profile: dict[float, float]) -> bool:
+def _has_one_dip(profile: Profile) -> bool:
     heights = np.array([np.inf, *(height for _, height in sorted(profile.items())), np.inf])
     return len(profile) >= CONVINCING and _dips(heights).sum() <= 1

@@ -42,7 +42,6 @@ class Learning:
             for rival in self.due:
                 if rival is not leader and self.clock >= self.due[rival] and self.has_work(rival):
                     leader = yield from self.contest(leader, rival, pace)
-                    break
             if leader.done:
                 leader = next(filter(self.has_work, self.due), None)
 

@@ -9,9 +9,9 @@ from samea.trial import Trial
 
 MOST_TRIALS = 10
 # Trials after the first gain.
-REFINEMENTS = 2
+REFINEMENTS = 3
 # The search ends when its next trial would be within this share of the best length from an earlier one.
-CLOSE = 0.2
+CLOSE = 0.1
 GROWTH = 5.0
 # After a loss, the next trial is between these shares of the shortest.
 RETREAT = (0.05, 0.5)

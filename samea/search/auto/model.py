@@ -28,7 +28,8 @@ WEIGHT_RATE = 0.7
 WEIGHT_FACTORS = (0.3, 20.0)
 # The bumps' width, in units: where it starts, its range, and the step along the gradient of the evidence.
 FIRST_WIDTH = 2.0
-WIDTHS = (0.3, 10.0)
+NARROWEST = 0.3
+WIDEST = 10.0
 WIDTH_RATE = 0.2
 WIDTH_LIMIT = 0.3
 # Gradients of the evidence grow with about this power of the degrees of freedom that the bumps take.
@@ -139,7 +140,7 @@ class LocalModel:
         self.pull = (self.Z.T * springs.sum(axis=1) - self.Z.T @ springs) @ self.Z
         self.pull *= self.weights[BUMPS] / (1 + self.freedom[BUMPS]) ** EVIDENCE_POWER
         widening = min(max(-2 * WIDTH_RATE * self.pull.trace(), -WIDTH_LIMIT), WIDTH_LIMIT)
-        self.next_width = min(max(self.width * np.exp(widening), WIDTHS[0]), WIDTHS[1])
+        self.next_width = min(max(self.width * np.exp(widening), NARROWEST), WIDEST)
 
 
 def _whitener(covariance: Array, noise: float) -> Array:

@@ -17,9 +17,9 @@ from samea.search.protocol import Search
 DIFFERENCES = (1e-9, 1e-7, 1e-5)
 AGREEMENT = 1e-3
 # The function is rugged if its slope is off that over the trust region's spread by more than this share.
-RUGGED = 0.3
+RUGGED = 1.0
 # BFGS soon corrects too little curvature and is slow to correct too much, so it starts with far too little.
-FIRST_CURVATURE = 2e-4
+FIRST_CURVATURE = 1e-2
 # The first trial of a line search goes at most so many times as far as the last one got.
 REACH = 12.0
 # A smaller gain, as a share of the loss, is rounding.

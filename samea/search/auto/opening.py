@@ -12,11 +12,11 @@ ARM = 0.22
 JITTER = 0.2
 # Effects add up if their sum is right to this share.
 ADDITIVE = 1e-3
-JUMP = 1
+JUMP = 2
 
 
 def survey(lineage: Lineage) -> Search[bool]:
-    """Improve the lineage one variable at a time, and return whether the function looks separable."""
+    """Improve the lineage one variable at a time, and return whether their effects add up."""
     arms = yield [_arm(lineage, gene) for gene in range(lineage.dimension)]
     places = np.array([[trial.point[gene] for trial in arm] for gene, arm in enumerate(arms)])
     losses = np.array([[trial.loss for trial in arm] for arm in arms])

@@ -18,6 +18,9 @@ SIZE = 10
 # As shares of the cube's diagonal: how far apart parents are, and how far apart the points of the wide model.
 NICHE = 0.1
 GRAIN = 0.02
+CLOSED = 0.1
+WIDENING = 1.5
+HIDE = 1.0
 CROSSOVER_RATE = 0.9
 MUTATION_RATE = 0.3
 # Offspring that are paid for in a generation, for each variable.
@@ -39,7 +42,7 @@ class Population:
         self.model, self.metric = LocalModel(), Metric.round(self.dimension)
         self.rows: Indices = np.empty(0, dtype=np.intp)
         self.seen = 0
-        self.explored = np.empty((0, self.dimension))
+        self.optima, self.radii = np.empty((0, self.dimension)), np.empty(0)
 
     def landmarks(self) -> Indices:
         """The rows of the best trials that lie a grain apart, best first."""
@@ -49,9 +52,22 @@ class Population:
         self.seen = len(self.archive)
         return self.rows
 
-    def avoid(self, *trials: Trial) -> None:
-        """No offspring is born in the niche where a local search began or ended."""
-        self.explored = np.vstack([self.explored, *(trial.point for trial in trials)])
+    def avoid(self, optimum: Trial) -> None:
+        """Close the niche where a local search ended. One that is entered again was drawn too small."""
+        inside = np.linalg.norm(self.optima - optimum.point, axis=1) < np.minimum(self.radii, NICHE * self.diagonal)
+        self.radii[inside] *= WIDENING
+        if not inside.any():
+            self.optima = np.vstack([self.optima, optimum.point])
+            self.radii = np.append(self.radii, CLOSED * self.diagonal)
+
+    def clearance(self, points: Array) -> Array:
+        """The distance from the nearest closed niche's centre, in its radii."""
+        return (cdist(points, self.optima) / self.radii).min(axis=1, initial=np.inf)
+
+    def outside(self) -> Indices:
+        """The landmarks that will not draw a new local search back into a closed niche."""
+        rows = self.landmarks()
+        return rows[self.clearance(self.archive.points[rows]) > HIDE]
 
     def generation(self) -> Search[Trial]:
         """Evaluate a brood, and return the best of it."""
@@ -61,8 +77,10 @@ class Population:
 
     def child(self) -> Search[Trial]:
         points = self.breeder.offspring(list(self.parents), SCREENED)
-        fresh = cdist(points, self.explored).min(axis=1, initial=np.inf) > NICHE * self.diagonal
-        points = points[fresh] if fresh.any() else self.rng.random(points.shape)
+        crowded = self.clearance(points) < 1
+        points[crowded] = self.rng.random(points[crowded].shape)
+        clearance = self.clearance(points)
+        points = points[clearance >= min(1, clearance.max())]
         try:
             self.fit(self.parents[0])
         except np.linalg.LinAlgError:

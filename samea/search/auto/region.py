@@ -38,12 +38,15 @@ LEAST_RADIUS = 0.3
 MOST_RADIUS = 10.0
 SHRINK = 0.5
 # The subproblem need not be solved more finely than the model is right.
-TOLERANCE = 1e-4
+TOLERANCE = 1e-3
 # A shorter step, in radii, teaches nothing.
 LEAST_STEP = 1e-5
 # The search is done at this spread, or when so many proposals a variable gain less than this share of the loss.
 LEAST_SPREAD = 1e-9
 STALL = 6
+SLOW = 0.0
+IDLE = 3
+EXACT = 1e-11
 STALL_SPREAD = 1e-4
 NEGLIGIBLE = 1e-12
 # Fits before the first step, to tune the model to data that it has not seen.
@@ -58,7 +61,7 @@ class Region:
         self.path: deque[Array] = deque(maxlen=self.dimension + 1)
         self.owed, self.began, self.done, self.fits = 0.0, 0, False, FIRST_FITS
         self.fence: tuple[Array, float] | None = None
-        self.target = lineage.best.point
+        self.target, self.idle = lineage.best.point, 0
 
     def resume(self) -> None:
         centre = self.lineage.best.point
@@ -93,7 +96,9 @@ class Region:
         for _ in range(self.fits):
             rows = self.neighbors.nearest(centre, self.metric)
             self.model.fit(centre, self.metric, archive.points[rows], archive.losses[rows])
-            self.metric = self.metric.adapted(self.model.hessian(), self.model.pull)
+            hessian = self.model.hessian()
+            self.bend = hessian.trace() / self.dimension
+            self.metric = self.metric.adapted(hessian, self.model.pull)
         self.fits = 1
         self.fence = fence(archive, centre, self.metric.inverse, rows)
 
@@ -101,7 +106,13 @@ class Region:
         """Evaluate the model's minimum in the region; return the gain ratio and the step's length in radii."""
         centre, warp = self.lineage.best, self.model.warp
         region = Ellipsoid(centre.point, self.metric.axes * self.radius, self.fence)
-        step = solve(self.model, centre.point, region, TOLERANCE)
+        step = solve(self.model, centre.point, region, TOLERANCE, self.bend * (self.radius / self.model.unit) ** 2)
+        tiny = (
+            step.length < 0.9
+            and abs(warp.undone(step.predicted) - centre.loss) < EXACT * abs(centre.loss) > step.gain * warp.typical
+            and self.model.freedom[5] < 1e9
+        )
+        self.idle = self.idle + 1 if tiny and self.spread < 1e-2 else 0
         if not (step.gain > 0 and step.length > LEAST_STEP):
             return -np.inf, 0.0
         self.target = step.point
@@ -131,9 +142,13 @@ class Region:
         best = self.lineage.best
         self.path.append(best.point)
         shortfall = float(np.log(TRAVEL * self.metric.lengths(self.path[0] - best.point) / self.spread))
-        self.spread *= np.exp(SPREAD_RATE / min(self.dimension, MANY) * min(max(shortfall, -1), 1))
+        rough = self.model.freedom[5] / len(self.model.Z)
+        self.spread *= np.exp(
+            SPREAD_RATE / min(self.dimension, MANY) * min(max(shortfall, -1 + min(0.85, SLOW * rough)), 1)
+        )
         self.radius = min(max(self.radius, LEAST_RADIUS * self.spread), MOST_RADIUS * self.spread)
         window = STALL * (self.dimension + 2)
         settled = len(self.lineage.losses) - self.began > window
         stalled = settled and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss) and self.spread < STALL_SPREAD
+        stalled = stalled or self.idle >= IDLE
         self.done = stalled or self.spread < LEAST_SPREAD
