@@ -82,9 +82,9 @@ def peers() -> dict[str, tuple[str, Fit]]:
 def timed(call: Callable[[], Any], patience: float = PATIENCE) -> tuple[Any, float]:
     seconds: list[float] = []
     while not seconds or sum(seconds) < patience:
-        start = time.process_time()
+        start = time.thread_time()  # while a CPU limit is set, Linux moves the process's clock only in ticks
         result = call()
-        seconds.append(time.process_time() - start)
+        seconds.append(time.thread_time() - start)
     return result, min(seconds)
 
 
