@@ -47,8 +47,11 @@ class Space:
             )
         self.free = sum(variable.width > 0 for variable in self.variables)
         self.size = math.prod(float(variable.size) for variable in self.variables)
-        self.continuous = np.array([v.size == math.inf for v in self.variables for _ in range(v.width)], dtype=bool)
-        self.ordered = np.array([isinstance(v, Real) for v in self.variables for _ in range(v.width)], dtype=bool)
+        owners = [variable for variable in self.variables for _ in range(variable.width)]
+        # For each gene: whether it takes any value, whether its values have an order, and how far apart they are.
+        self.continuous = np.array([owner.size == math.inf for owner in owners], dtype=bool)
+        self.ordered = np.array([isinstance(owner, Real) for owner in owners], dtype=bool)
+        self.cells = np.where(self.ordered, [1 / owner.size for owner in owners], 1)
         self._choices = [(index, v) for index, v in enumerate(self.variables) if isinstance(v, Choice)]
         options = [option for _, choice in self._choices for option in choice.options]
         plain = all(isinstance(option, float) for option in options)

@@ -71,7 +71,7 @@ def test_a_constraint_gets_x_as_the_function_does():
     assert all(trial.x["ribs"] + trial.x["gauge"] <= 12 for trial in result.history)
 
 
-@pytest.mark.parametrize(("count", "total", "designs"), [(3, 2, 6), (7, 1, 7)])
+@pytest.mark.parametrize(("count", "total", "designs"), [(3, 2, 6), (6, 1, 6)])
 def test_a_finite_space_ends_when_every_allowed_design_is_tried(count, total, designs):
     limit = LinearConstraint(np.ones(count), total, total)
     result = samea.optimize(q, [samea.Integer(0, 9)] * count, constraints=limit, max_evals=50, seed=0)

@@ -77,6 +77,11 @@ class Memetic:
         return searches
 
     def start(self, context: Context) -> "MemeticAlgorithm":
+        if context.ledger.noisy and (self.surrogates or self.exact_iterations):
+            raise ValueError(
+                "The local searches of the paper's strategies (ma, sama, esama and msama) trust every value, "
+                "so they do not support noisy=True. Use the strategy 'auto' or 'ga'."
+            )
         return MemeticAlgorithm(self, context)
 
 

@@ -18,6 +18,8 @@ from samea.trial import Trial
 
 # After this many proposals in a row that cost nothing, the search is spinning: pay for a random new point.
 PATIENCE = 300
+# A repair takes so long that it counts as this many.
+REPAIR_COST = 10
 # So many random draws without a new design mean that none is left.
 DRAWS = 100_000
 # The same, for draws that each need a repair.
@@ -113,6 +115,7 @@ class Scheduler:
             return point
         if (moved := repaired(self.ledger.constraints, point)) is None or moved is point:
             return moved
+        self._free_answers += REPAIR_COST
         others = np.vstack([self.ledger.archive.points, *(trial.point for trial in self.ledger.pending.values())])
         return next(iter(others[np.abs(others - moved).max(axis=1) < SAME_CORNER]), moved)
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from samea import surrogates
 from samea.arrays import Array
+from samea.search.limited import Subproblem
+from samea.search.limits import Limits, constrained
 from samea.search.protocol import Context, Proposal, Search
 from samea.search.subproblem import Box, Step, solve
 from samea.trial import Trial
@@ -41,7 +43,7 @@ def tamed(losses: Array) -> Array:
 
 class SurrogateSearch:
     def __init__(self, context: Context, spec: Any, neighbors: int, steps: int) -> None:
-        self.archive, self.neighbors, self.steps = context.ledger.archive, neighbors, steps
+        self.ledger, self.archive, self.neighbors, self.steps = context.ledger, context.ledger.archive, neighbors, steps
         self.surrogate = surrogates.build(spec, context.seed())
         self.origin = label(spec)
         self._warned = False
@@ -66,21 +68,35 @@ class SurrogateSearch:
         return (yield Proposal(step.point, self.origin, step.predicted))
 
     def gain(self, centre: Trial, trial: Trial) -> float:
-        if self.archive.violation(trial) > self.archive.violation(centre):
-            return -math.inf
-        return centre.loss - trial.loss
+        """From an infeasible centre, the fall in the violation; else the fall in the loss, if the trial is feasible."""
+        before, after = self.archive.violation(centre), self.archive.violation(trial)
+        if before > 0:
+            return before - after
+        return -math.inf if after > 0 else centre.loss - trial.loss
 
     def propose(self, centre: Trial, region: Box, near: Any) -> Step:
         """The model's best point in the region, or the centre if the model fails or promises nothing."""
         stay = Step(centre.point, centre.loss, 0.0, 0.0)
         try:
             self.surrogate.learn(self.archive.points[near], tamed(self.archive.losses[near]))
-            step = solve(self.surrogate.value_and_gradient, centre.point, region)
+            step = self.solve(centre, region, near)
         except Exception:  # The model may be anybody's, and no fault of its may end the run.
             level, self._warned = logging.DEBUG if self._warned else logging.WARNING, True
             logger.log(level, "The surrogate %s failed; such steps are skipped.", self.origin, exc_info=True)
             return stay
         return step if step.gain > 0 else stay
+
+    def solve(self, centre: Trial, region: Box, near: Any) -> Step:
+        model = self.surrogate.value_and_gradient
+        if not constrained(self.ledger):
+            return solve(model, centre.point, region)
+        limits = Limits(self.ledger, centre.point, near)
+        point = Subproblem(model, limits, centre.point, region).solve().point
+        predicted = model(point)[0]
+        gain = model(centre.point)[0] - predicted
+        if not centre.feasible:
+            gain = self.archive.violation(centre) - self.archive.excess(limits.simulated(point)[0])
+        return Step(point, predicted, gain, region.length(point))
 
 
 def label(spec: Any) -> str:

@@ -7,11 +7,13 @@ import numpy as np
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
 
+from samea.search.auto.design import DesignRegion
 from samea.search.auto.genes import OneGene
 from samea.search.auto.learning import Learning
 from samea.search.auto.lineage import Lineage, LocalSearch
 from samea.search.auto.neighbors import Neighbors, usable
 from samea.search.auto.newton import QuasiNewton
+from samea.search.auto.noisy import NoisyRegion
 from samea.search.auto.opening import survey
 from samea.search.auto.population import Population
 from samea.search.auto.region import Region
@@ -86,11 +88,12 @@ class AutoAlgorithm:
 
     def refine(self, individual: Trial, neighbors: Neighbors, spread: float) -> Search[Trial]:
         lineage, dimension = Lineage(self.context, individual), self.dimension
-        region = Region(lineage, neighbors, spread * math.sqrt(dimension))
+        kind = Region if self.is_plain() else NoisyRegion if self.context.ledger.noisy else DesignRegion
+        region = kind(lineage, neighbors, spread * math.sqrt(dimension))
         searches: list[tuple[LocalSearch, float]] = [
             (region, REGION_TURN * dimension if dimension < NEWTON_VARIABLES else REGION_MOST)
         ]
-        if self.settings.one_gene and self.separable and not self.optima:
+        if self.settings.one_gene and self.separable and not self.optima and self.is_plain():
             searches.append((OneGene(lineage), ONE_GENE_TURN * dimension))
         if self.settings.quasi_newton and dimension >= NEWTON_VARIABLES and self.is_plain():
             searches.append((QuasiNewton(lineage, region), NEWTON_TURN * dimension**2))

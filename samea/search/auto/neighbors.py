@@ -42,10 +42,11 @@ class Neighbors:
 
     def __init__(self, archive: Archive, rows: Indices) -> None:
         self.archive, self.rows, self.seen = archive, rows, len(archive)
+        self.count = capacity(archive.points.shape[1])
 
     def nearest(self, centre: Array, metric: Metric) -> Indices:
         rows = np.concatenate([self.rows, usable(self.archive, self.seen)])
-        count = capacity(len(centre))
+        count = self.count
         self.rows = rows[smallest(metric.lengths(self.archive.points[rows] - centre), RESERVE * count)]
         self.seen = len(self.archive)
         return self.rows[:count]

@@ -11,6 +11,7 @@ from samea.search.auto.metric import Metric
 from samea.search.auto.model import LocalModel
 from samea.search.auto.neighbors import capacity, cleared, usable
 from samea.search.genetic import Breeder, operator
+from samea.search.limits import Limits
 from samea.search.protocol import Context, Proposal, Search
 from samea.trial import Trial
 
@@ -35,7 +36,7 @@ MUTATION = "uniform"
 class Population:
     def __init__(self, context: Context) -> None:
         self.archive, self.rng, self.dimension = context.ledger.archive, context.rng, context.ledger.space.dimension
-        self.diagonal = math.sqrt(self.dimension)
+        self.ledger, self.diagonal = context.ledger, math.sqrt(self.dimension)
         mutate = operator("mutation", MUTATION, indpb=max(MUTATION_RATE, 1 / self.dimension))
         select, mate = operator("selection", "rank"), operator("crossover", CROSSOVER)
         self.breeder = Breeder(select, mate, mutate, CROSSOVER_RATE, context.seed())
@@ -86,10 +87,11 @@ class Population:
         except np.linalg.LinAlgError:
             return (yield Proposal(points[0], "offspring"))
         means, deviations = self.model.predict(points)
-        best = np.argmin(means - DEVIATIONS * deviations)
+        best = np.lexsort([means - DEVIATIONS * deviations, self.limits.excess(points)])[0]
         return (yield Proposal(points[best], "offspring", self.model.warp.undone(means[best])))
 
     def fit(self, centre: Array) -> None:
         rows = np.concatenate([self.rows[: capacity(self.dimension)], usable(self.archive, self.seen)])
         rows = self.archive.nearest(centre, len(rows), rows)
         self.model.fit(centre, self.metric, self.archive.points[rows], self.archive.losses[rows])
+        self.limits = Limits(self.ledger, centre, rows)
