@@ -81,8 +81,9 @@ class Problem:
     def _command(self, entries: dict[str, Any]) -> Command:
         if "args" in self._options:
             raise ValueError("args is for a function: write a program's fixed arguments in its command")
-        entries["folder"] = self._path("folder", entries.get("folder", f"{self.path.stem}.runs"))
-        return Command(**entries, here=self.here)
+        folder = self._path("folder", entries.get("folder", f"{self.path.stem}.runs"))
+        settings: dict[str, Any] = {**entries, "folder": folder, "here": self.here}
+        return Command(**settings)
 
     def _sole_function(self, entries: dict[str, Any]) -> Callable[..., Any]:
         if extra := [key for key in entries if key != "function"]:
