@@ -29,7 +29,7 @@ def rastrigin(x: Array) -> float:
 
 
 def write(path: Path, trials: int) -> None:
-    """A journal as a run leaves it, without the wait for the disk after each trial."""
+    """A journal as a run leaves it. The random trials are written in one go, to save time."""
     rng = np.random.default_rng(0)
     with samea.Optimizer(BOUNDS, seed=0, journal=path) as optimizer:
         journal, ledger = optimizer.journal, optimizer.ledger

@@ -47,8 +47,8 @@ def busy_share(workers: int, median_seconds: float, calls_each: int) -> tuple[fl
 @app.command()
 def busy(
     workers: Annotated[list[int] | None, typer.Option(min=2, help="Repeatable; 8 and 64 by default.")] = None,
-    median_seconds: Annotated[float, typer.Option(min=0, help="The median time of one call.")] = 1.0,
-    calls_each: Annotated[int, typer.Option(min=2, help="The budget, for each worker.")] = 40,
+    median_seconds: Annotated[float, typer.Option(min=0, help="The median time of one call.")] = 2.0,
+    calls_each: Annotated[int, typer.Option(min=2, help="The budget, for each worker.")] = 30,
 ) -> None:
     """The share of the time that worker processes spend in a function with lognormal run times."""
     typer.echo("| Workers | Busy while there is work to hand out | Busy over the whole run |\n| --- | --- | --- |")
@@ -79,7 +79,7 @@ def rounds(
 ) -> None:
     """How many rounds of a batch reach the score of the serial run, as a share of the serial run's rounds."""
     typer.echo(
-        "| Suite | Serial budget | Serial score | Batch score | Rounds for the serial score |\n" + "| --- " * 5 + "|"
+        "| Suite | Budget | Serial score | Batch score there | Rounds to the serial score |\n" + "| --- " * 5 + "|"
     )
     for name in suite:
         short = replace(SUITES[name], evaluations_per_variable=per_variable or SUITES[name].evaluations_per_variable)
@@ -91,7 +91,9 @@ def rounds(
         for share in (0.25, 0.5, 1):
             score, size = score_at(curves[0], share), share * short.evaluations_per_variable
             needed = share_to_reach(curves[1], score)
-            ratio = f"1/{share * batch / stretch / needed:.1f}" if needed else f"over 1/{share * batch / stretch:.1f}"
+            ratio = (
+                f"1/{share * batch / stretch / needed:.1f}" if needed else f"more than 1/{share * batch / stretch:.1f}"
+            )
             typer.echo(
                 f"| {short.title} | {size:g} D | {score:.1f} | {score_at(curves[1], share / stretch):.1f} | {ratio} |"
             )

@@ -26,7 +26,16 @@ def told():
 def spawn():
     """Starts a function in a real process, forked from one that has imported samea already."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["samea.run", "samea.search.scheduler", "samea.evaluation.processes", "pytest"])
+    context.set_forkserver_preload(
+        [
+            "samea.run",
+            "samea.strategies",
+            "samea.search.scheduler",
+            "samea.surrogates",
+            "samea.evaluation.processes",
+            "pytest",
+        ]
+    )
     processes = []
 
     def spawn(work):

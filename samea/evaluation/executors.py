@@ -80,8 +80,7 @@ def _report(future: Future[Parcel]) -> Report:
 
 
 def _lost(error: BaseException) -> WorkersLost:
-    return WorkersLost(
-        f"The executor can run no more trials ({type(error).__name__}: {error}). If the function crashed it, use "
-        "workers=N, where a crash fails one trial and the run goes on.",
-        crashed=isinstance(error, BrokenExecutor),
-    )
+    if isinstance(error, BrokenExecutor):
+        remedy = "If the function crashed it, use workers=N, where a crash fails one trial and the run goes on."
+        return WorkersLost(f"The executor is broken: {error} {remedy}", crashed=True)
+    return WorkersLost(f"The executor or cluster was closed, or takes no more trials: {error!r}")

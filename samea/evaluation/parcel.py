@@ -21,6 +21,7 @@ class Job:
 
     call: Call
     x: Any
+    __name__ = "samea-trial"  # Without a name, Dask calls the task by the repr of all this.
 
     def __call__(self) -> "Parcel":
         try:

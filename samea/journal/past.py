@@ -135,10 +135,11 @@ def enter(ledger: Ledger, labelled: Space, event: Event) -> Trial | None:
 
 def _open(ledger: Ledger, labelled: Space, event: Ask | Known, origin: str) -> Trial:
     ledger.next_id = event.id
-    with suppress(ValueError):
-        if event.id not in ledger.barred:
-            return ledger.open(labelled.design(event.x), origin)
-    return ledger.open_outside(_outside(event.x, labelled), origin)
+    try:
+        design = None if event.id in ledger.barred else labelled.design(event.x)
+    except ValueError:
+        design = None
+    return ledger.open(design, origin) if design else ledger.open_outside(_outside(event.x, labelled), origin)
 
 
 def _outside(x: X, space: Space) -> object:

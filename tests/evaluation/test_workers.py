@@ -160,6 +160,13 @@ def test_a_timeout_is_refused_where_it_cannot_be_enforced(tmp_path):
         assert "timeout" in run(command, x0=[9], workers=threads, timeout=0.1, max_evals=1).history[0].error
 
 
+def test_an_executor_that_is_closed_in_mid_run_ends_it_with_the_result():
+    threads = ThreadPoolExecutor(1)
+    with pytest.raises(samea.WorkersLost, match="closed") as caught:
+        run(sum, workers=threads, callback=lambda result: threads.shutdown())
+    assert caught.value.result.nfev == 1
+
+
 def test_a_broken_executor_stops_the_run_until_the_point_is_given_up(tmp_path):
     def attempt():
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
