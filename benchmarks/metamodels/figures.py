@@ -40,7 +40,8 @@ def by_dimension(tables: dict[str, pd.DataFrame], label: str, view: tuple[float,
     for axes, (title, condition) in zip(panels, conditions.items()):
         for style, (suffix, table) in zip(("-", "--"), tables.items()):
             curves(axes, table.query(condition).groupby("dimension").mean(), style, suffix)
-        axes.set(title=title, ylim=view)
+        axes.set_title(title)
+    panels[0].set_ylim(view)
     for axes in panels[len(conditions) :]:
         axes.set_axis_off()
     panels[-1].legend(*panels[0].get_legend_handles_labels(), loc="center")
