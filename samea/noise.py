@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from samea.archive import Archive, Indices, smallest
 from samea.arrays import Array
@@ -20,12 +20,15 @@ VOTERS = 10
 # A point is judged at its estimate plus so many standard errors, so that one with little evidence does not win.
 CAUTION = 1.0
 
-# Noise that nobody declared is looked for in a crowd of so many trials, this near to one of the lowest in the cube.
-CROWD, TIGHT = 8, 1e-4
-# The scatter of an exact function is larger so many times further out.
-FURTHER = 30
+# Noise that nobody declared is looked for in a crowd of at least so many trials, this near to one of the lowest.
+CROWD, TIGHT = 12, 3e-3
+# Around an exact minimum, however sharp, values rise with distance: their rank correlation is above this.
+RISING = 0.5
+# Noise is as large between the closest trials, which must be this close, as across the crowd. A rugged function
+# falls to less than this share.
+TWINS, UNDIMINISHED = 5e-4, 0.4
 # Scatter under these shares of the run's whole descent, or of the value, is a solver's jitter or rounding.
-JITTER, ROUNDING = 5e-3, 1e-5
+JITTER, ROUNDING = 3e-3, 1e-5
 
 
 class Answer(NamedTuple):
@@ -47,22 +50,33 @@ def answer(ledger: Ledger) -> Answer | None:
 
 
 def shows_noise(archive: Archive) -> bool:
-    """Whether the values at all but the same point scatter widely, and no more so much further out."""
+    """Whether the values at all but the same point scatter widely, and with no regard to where they lie."""
     rows = np.flatnonzero(np.isfinite(archive.losses))
     points, losses = archive.points[rows], archive.losses[rows]
-    if len(rows) < 2 * CROWD or not points.size:
+    if len(rows) < CROWD or not points.size:
         return False
-    distances = min(cdist(points[smallest(losses, CROWD)], points), key=lambda row: np.partition(row, CROWD)[CROWD])
-    crowd = smallest(distances, CROWD)
-    beyond = np.flatnonzero(distances > FURTHER * distances[crowd[-1]])
-    if distances[crowd[-1]] > TIGHT or len(beyond) < CROWD:
-        return False
-    inner, outer = np.sort(losses[crowd]), losses[beyond[smallest(distances[beyond], CROWD)]]
-    # At the edge of a cliff, values fall into a few levels: most gaps between them are tiny, as are the lowest.
-    scatter = min(CROWD / 3 * np.median(np.diff(inner)), inner[2] - inner[0])
-    descent = np.median(losses[: 2 * CROWD]) - inner[0]
-    wide = scatter > max(JITTER * descent, ROUNDING * abs(inner[0]))
-    return bool(wide and np.median(np.abs(outer - np.median(inner))) < 3 * inner.std())
+    start = np.median(losses[: 2 * points.shape[1] + 1])
+    crowds = [row for row in cdist(points[smallest(losses, CROWD)], points) < TIGHT if row.sum() >= CROWD]
+    scatter = min((size for row in crowds if (size := _scatter(points[row], losses[row], start))), default=None)
+    return scatter is not None and _between_twins(points, losses) > UNDIMINISHED * scatter
+
+
+def _scatter(points: Array, losses: Array, start: float) -> float:
+    """The typical difference between a crowd's values, or 0 if they are as good as equal or have a pattern."""
+    low, middle = np.quantile(losses, [0.05, 0.3])  # The lowest only, since an exact optimum may lie at a cliff.
+    if not middle - low > max(JITTER * abs(start - low), ROUNDING * abs(low)):
+        return 0.0
+    distances = np.linalg.norm(points - points[losses.argmin()], axis=1)
+    rising = np.corrcoef(distances.argsort().argsort(), losses.argsort().argsort())[0, 1] > RISING
+    return 0.0 if rising else float(np.median(pdist(losses[:MOST_POINTS, None])))
+
+
+def _between_twins(points: Array, losses: Array) -> float:
+    """The typical difference between the closest of the low trials, or 0 if none are close enough to tell."""
+    low = smallest(losses, MOST_POINTS)
+    gaps = pdist(points[low])
+    closest = smallest(gaps, CROWD)
+    return float(np.median(pdist(losses[low, None])[closest])) if gaps[closest[-1]] < TWINS else 0.0
 
 
 def _by_evidence(archive: Archive, luckiest: Trial) -> Answer:

@@ -19,6 +19,8 @@ from samea.space import Space
 TOLERANCE = 1e-8
 # Constraints count as met within this share of the region, since SLSQP closes in from outside.
 MET = 1e-5
+# SLSQP would ignore a smaller margin. Where the feasible set is too thin for the whole, the next share is tried.
+LEAST_MARGIN, MARGIN_SHARES = 10 * TOLERANCE, (1, 0.1, 0)
 
 
 class Solution(NamedTuple):
@@ -47,11 +49,17 @@ class Subproblem:
     def solve(self) -> Solution:
         """First as if the models were exact, then with the margins that their errors at that solution call for."""
         w, bare = self._solve(np.zeros(len(self.centre)), np.zeros(len(self.lengths)))
-        margins = self.limits.margins(bare.point) / self.lengths
-        if not bare.met or not (self._limits_at(w.tobytes())[0] + margins > 0)[: self.limits.count].any():
+        if not (bare.met and self.limits.count):
             return bare
-        careful = self._solve(w, margins)[1]
-        return careful if careful.met else bare
+        simulated = np.arange(len(self.lengths)) < self.limits.count
+        errors, values = self.limits.margins(bare.point) / self.lengths, self._limits_at(w.tobytes())[0]
+        for share in MARGIN_SHARES:
+            margins = share * errors + LEAST_MARGIN * (simulated & np.isfinite(self.lengths))
+            if not (values + margins > 0)[simulated].any():
+                break
+            if (careful := self._solve(w, margins)[1]).met:
+                return careful
+        return bare
 
     def _solve(self, w: Array, margins: Array) -> tuple[Array, Solution]:
         prices = np.zeros(len(margins))

@@ -9,7 +9,7 @@ from samea.ledger import Ledger
 from samea.surrogates.splines import EXACT, SMOOTHING, Splines
 
 # A step aims so many standard errors inside each simulated constraint, and at least this share of its typical size.
-CAUTION, LEAST_MARGIN = 0.5, 1e-12
+CAUTION, ROUNDING = 0.3, 1e-13
 # Values over this many times a constraint's median size in the first trials are penalties or blow-ups, not shape.
 OUTLIER, FIRST = 1e4, 20
 # An equality whose normal lies this near the span of the others' adds nothing to them, and SLSQP would fail on it.
@@ -48,7 +48,7 @@ class Limits:
         margins = np.zeros(len(self.equal))
         if self.count:
             errors = self.splines.errors(self.inverse @ (point - self.centre))
-            margins[: self.count] = self.units * (CAUTION * errors + LEAST_MARGIN)
+            margins[: self.count] = self.units * (CAUTION * errors + ROUNDING)
         return margins
 
     def excess(self, points: Array) -> Array:

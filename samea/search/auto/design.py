@@ -107,7 +107,7 @@ class DesignRegion(Region):
         promised = merit(problem.base, centre.constraints) - merit(value, self.limits.simulated(point)[0])
         negligible = promised * warp.typical <= NEGLIGIBLE * abs(centre.loss) if centre.feasible else promised <= 0
         self.fruitless = self.fruitless + 1 if negligible and self.spread < NARROW else 0
-        if not (promised > 0 and length > LEAST_STEP):
+        if not (promised > 0 and (length > LEAST_STEP or not centre.feasible)):
             return -np.inf, 0.0
         self.target, before = point, merit(self.level(), centre.constraints)
         trial = yield from self.lineage.evaluate(point, "trust-region", warp.undone(value))
