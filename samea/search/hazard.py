@@ -9,7 +9,9 @@ from samea.arrays import Array
 # One failure may be a fluke. A point whose nearest trials all failed is in a region that fails.
 WITNESSES = 2
 # A fence stands this share of the way from the successes to the failures, so that most steps up to it succeed.
-FENCE = 0.25
+FENCE = 0.2
+# A curved edge is flat only nearby: these shares of the nearest successes are tried in turn.
+NEIGHBORHOODS = (1.0, 0.5, 0.25)
 
 
 def doomed(archive: Archive, point: Array) -> bool:
@@ -22,21 +24,25 @@ def doomed(archive: Archive, point: Array) -> bool:
 def fence(archive: Archive, centre: Array, to_z: Array, successes: Indices) -> tuple[Array, float] | None:
     """The plane `normal @ point = limit` that best parts these successes from the failures among them, if one does.
 
-    A search that keeps behind it slides along the edge of the failing region. Distances are those of `to_z @ point`.
+    A search that keeps behind it slides along the edge of the failing region. The successes come nearest first, and
+    distances are those of `to_z @ point`.
     """
     if archive.failures < WITNESSES:
         return None
     good = (archive.points[successes] - centre) @ to_z.T
     bad = (archive.points[np.isinf(archive.losses)] - centre) @ to_z.T
-    reach, distances = np.linalg.norm(good, axis=1).max(), np.linalg.norm(bad, axis=1)
-    bad = bad[smallest(distances, min(len(good), np.sum(distances < 2 * reach)))]
-    if len(bad) < WITNESSES or not reach > 0:
-        return None
-    normal = _between(good / reach, bad / reach)
-    safe, unsafe = (good @ normal).max(), (bad @ normal).min()
-    if not safe < unsafe:
-        return None
-    return normal @ to_z, normal @ to_z @ centre + safe + FENCE * (unsafe - safe)
+    distances = np.linalg.norm(bad, axis=1)
+    for share in NEIGHBORHOODS:
+        near = good[: max(int(share * len(good)), len(centre) + 1)]
+        reach = np.linalg.norm(near[-1])
+        failed = bad[smallest(distances, min(len(good), np.sum(distances < reach)))]
+        if len(failed) < WITNESSES:
+            return None
+        normal = _between(near / reach, failed / reach)
+        safe, unsafe = (near @ normal).max(), (failed @ normal).min()
+        if safe < unsafe:
+            return normal @ to_z, normal @ to_z @ centre + safe + FENCE * (unsafe - safe)
+    return None
 
 
 def _between(good: Array, bad: Array) -> Array:

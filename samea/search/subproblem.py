@@ -79,7 +79,7 @@ def solve(
 ) -> Step:
     frame = region.frame()
     base, slope = model(centre)
-    size = np.linalg.norm(slope @ frame)
+    size = float(np.linalg.norm(slope @ frame))
     if not 0 < size < np.inf:
         return Step(centre, base, 0.0, 0.0)
     if curvature > size:  # The minimum is inside, and SLSQP's first guess at the Hessian is the identity.

@@ -9,28 +9,26 @@ from pydantic.dataclasses import dataclass
 
 from samea.search.auto.design import DesignRegion
 from samea.search.auto.genes import OneGene
-from samea.search.auto.learning import Learning
-from samea.search.auto.lineage import Lineage, LocalSearch
+from samea.search.auto.learning import Entrant, Learning
+from samea.search.auto.lineage import Lineage
 from samea.search.auto.neighbors import Neighbors, usable
 from samea.search.auto.newton import QuasiNewton
 from samea.search.auto.noisy import NoisyRegion
 from samea.search.auto.opening import survey
 from samea.search.auto.population import Population
 from samea.search.auto.region import Region
+from samea.search.limits import constrained
 from samea.search.protocol import Context, Proposal, Search
 from samea.trial import Trial
 
 # The trust region's first spread, as a share of the cube's diagonal.
 FIRST_SPREAD = 0.1
-LATER_SPREAD = 0.1
-# First turns, in proposals a variable. BFGS pays late, once it has learnt the curvature.
+# The trust region's first turn, in proposals a variable.
 REGION_TURN = 4.0
-REGION_MOST = 1
-ONE_GENE_TURN = 1e9
+# That of BFGS, in gradients a variable: it pays late, once it has learnt the curvature.
 NEWTON_TURN = 0.5
 # With fewer variables than this, the trust region is quicker than BFGS even on smooth functions.
 NEWTON_VARIABLES = 15
-SHAKE = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
@@ -57,14 +55,14 @@ class AutoAlgorithm:
     def run(self) -> Search[None]:
         population = Population(self.context)
         individual = yield from self.founder()
-        rows, spread = usable(self.archive), FIRST_SPREAD
+        rows = usable(self.archive)
         while True:
-            optimum = yield from self.refine(individual, Neighbors(self.archive, rows), spread)
+            optimum = yield from self.refine(individual, Neighbors(self.archive, rows))
             population.avoid(optimum)
             individual = yield from population.generation() if self.settings.population else self.stranger()
             while individual.failed:
                 individual = yield from self.stranger()
-            rows, spread = np.union1d(population.outside(), [self.archive.trials.index(individual)]), LATER_SPREAD
+            rows = np.union1d(population.outside(), self.archive.nearest(individual.point, 1))
 
     def spare(self) -> Search[Any]:
         if self.learning:
@@ -74,7 +72,7 @@ class AutoAlgorithm:
     def founder(self) -> Search[Trial]:
         """The best of what the archive holds, after a survey round it unless it holds enough for a model."""
         if len(usable(self.archive)) <= 2 * self.dimension:
-            yield Proposal(0.5 + SHAKE * self.context.rng.uniform(-1, 1, self.dimension), "initial")
+            yield Proposal(np.full(self.dimension, 0.5), "initial")
             while self.archive.failures == len(self.archive):
                 yield from self.stranger()
             self.separable = yield from survey(Lineage(self.context, self.best()))
@@ -86,25 +84,28 @@ class AutoAlgorithm:
     def best(self) -> Trial:
         return min(self.archive.trials, key=self.archive.rank)
 
-    def refine(self, individual: Trial, neighbors: Neighbors, spread: float) -> Search[Trial]:
-        lineage, dimension = Lineage(self.context, individual), self.dimension
-        kind = Region if self.is_plain() else NoisyRegion if self.context.ledger.noisy else DesignRegion
-        region = kind(lineage, neighbors, spread * math.sqrt(dimension))
-        searches: list[tuple[LocalSearch, float]] = [
-            (region, REGION_TURN * dimension if dimension < NEWTON_VARIABLES else REGION_MOST)
-        ]
-        if self.settings.one_gene and self.separable and not self.optima and self.is_plain():
-            searches.append((OneGene(lineage), ONE_GENE_TURN * dimension))
-        if self.settings.quasi_newton and dimension >= NEWTON_VARIABLES and self.is_plain():
-            searches.append((QuasiNewton(lineage, region), NEWTON_TURN * dimension**2))
-        self.learning = Learning(lineage, searches, self.optima)
+    def refine(self, individual: Trial, neighbors: Neighbors) -> Search[Trial]:
+        lineage = Lineage(self.context, individual)
+        self.learning = Learning(lineage, self.local_searches(lineage, neighbors), self.optima)
         yield from self.learning.run()
         self.learning = None
         self.optima.append(lineage.best)
         return lineage.best
 
+    def local_searches(self, lineage: Lineage, neighbors: Neighbors) -> list[Entrant]:
+        dimension, spread = self.dimension, FIRST_SPREAD * math.sqrt(self.dimension)
+        if not self.is_plain():
+            kind = NoisyRegion if self.context.ledger.noisy else DesignRegion
+            return [Entrant(kind(lineage, neighbors, spread), math.inf)]
+        region, many = Region(lineage, neighbors, spread), dimension >= NEWTON_VARIABLES
+        entrants = [Entrant(region, 1 if many else REGION_TURN * dimension)]
+        if self.settings.one_gene and self.separable and not self.optima:
+            entrants.append(Entrant(OneGene(lineage), math.inf))
+        if self.settings.quasi_newton and many:
+            entrants.append(Entrant(QuasiNewton(lineage, region), NEWTON_TURN * dimension**2))
+        return entrants
+
     def is_plain(self) -> bool:
         """Whether finite differences can work: a continuous box, with exact values."""
         ledger = self.context.ledger
-        constrained = ledger.constraints is not None or self.archive.constraints.size > 0
-        return bool(ledger.space.continuous.all()) and not constrained and not ledger.noisy
+        return bool(ledger.space.continuous.all()) and not constrained(ledger) and not ledger.noisy

@@ -6,6 +6,7 @@ and otherwise waits twice as long for its next turn.
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,71 +14,84 @@ from samea.search.auto.lineage import Lineage, LocalSearch
 from samea.search.protocol import Search
 from samea.trial import Trial
 
-# Lengths are in proposals a variable: the trust region's first turn, any later turn, and the first wait.
-OPENING = 4.0
+# In proposals a variable: a turn, and the first wait after a lost contest.
 TURN = 3.0
 WAIT = 25.0
+# A search that declined its turn is asked again after so many times what that cost, plus half the time so far.
 RETRY = 5.0
 # An individual is given up when it would need more than so many turns like its last to beat the best of the others.
-HOPE = 10.0
+HOPE = 6.0
 # Or when it comes this near to a better optimum, as a share of the cube's diagonal.
 SAME_BASIN = 0.02
+# A smaller gain, as a share of the loss, is no reason to call a finished search back.
+NEGLIGIBLE = 1e-9
+
+
+@dataclass
+class Entrant:
+    """A local search and its standing. Times are on the lineage's clock."""
+
+    search: LocalSearch
+    first_turn: float
+    proven: bool = False
+    """It has had its first turn."""
+    due: float = 0.0
+    defeats: int = 0
+    left_at: float = math.inf
+    """The best loss at the end of its last turn."""
 
 
 class Learning:
-    def __init__(self, lineage: Lineage, searches: Sequence[tuple[LocalSearch, float]], optima: list[Trial]) -> None:
-        """Each search comes with the length of its first turn. The first is the trust region."""
-        self.lineage, self.optima = lineage, optima
-        self.active = self.region = searches[0][0]
-        self.first_turns = dict(searches)
-        self.due = dict.fromkeys(self.first_turns, 0.0)
-        self.waits = dict.fromkeys(self.first_turns, WAIT * lineage.dimension)
-        self.left_at: dict[LocalSearch, float] = {}
+    def __init__(self, lineage: Lineage, entrants: Sequence[Entrant], optima: Sequence[Trial]) -> None:
+        """The first entrant is the trust region, which takes over whenever the leader is done."""
+        self.lineage, self.entrants, self.optima = lineage, entrants, optima
+        self.active = entrants[0].search
         self.turn_length = TURN * lineage.dimension + 8
-
-    def run(self) -> Search[None]:
-        leader: LocalSearch | None = self.region
-        while leader and not self.hopeless():
-            pace = yield from self.turn(leader)
-            for rival in self.due:
-                if rival is not leader and self.clock >= self.due[rival] and self.has_work(rival):
-                    leader = yield from self.contest(leader, rival, pace)
-            if leader.done:
-                leader = next(filter(self.has_work, self.due), None)
-
-    def contest(self, leader: LocalSearch, rival: LocalSearch, pace: float) -> Search[LocalSearch]:
-        start, newcomer = self.clock, rival in self.first_turns
-        rival_pace = yield from self.turn(rival)
-        winner, loser = (rival, leader) if not rival.done and (newcomer or rival_pace > pace) else (leader, rival)
-        if rival.done and self.clock - start < self.lineage.dimension:  # It declined, at little cost.
-            self.first_turns[rival] = self.first_turn
-            self.due[rival] = self.clock + RETRY * (self.clock - start) + self.clock / 2
-        else:
-            self.due[loser] = self.clock + self.waits[loser]
-            self.waits[loser] *= 2
-        return winner
-
-    def turn(self, search: LocalSearch) -> Search[float]:
-        """Let a search work for a turn, and return its gain for each proposal."""
-        if search is not self.active or search.done:
-            search.resume()
-        self.active, start, before = search, self.clock, self.lineage.best.loss
-        self.first_turn = self.first_turns.pop(search, self.turn_length)
-        while self.clock - start < self.first_turn and not search.done and not self.hopeless():
-            yield from search.step()
-        self.left_at[search] = self.lineage.best.loss
-        return (before - self.lineage.best.loss) / max(1, self.clock - start)
 
     @property
     def clock(self) -> int:
         return len(self.lineage.losses)
 
-    def has_work(self, search: LocalSearch) -> bool:
+    def run(self) -> Search[None]:
+        leader: Entrant | None = self.entrants[0]
+        while leader and not self.hopeless():
+            pace = yield from self.turn(leader)
+            for rival in self.entrants:
+                if rival is not leader and self.clock >= rival.due and self.has_work(rival):
+                    leader = yield from self.contest(leader, rival, pace)
+            if leader.search.done:
+                leader = next(filter(self.has_work, self.entrants), None)
+
+    def contest(self, leader: Entrant, rival: Entrant, pace: float) -> Search[Entrant]:
+        """Give the rival a turn, and return who leads after it. A newcomer gets the benefit of the doubt."""
+        start, newcomer = self.clock, not rival.proven
+        rival_pace = yield from self.turn(rival)
+        if rival.search.done and self.clock - start < self.lineage.dimension:
+            rival.proven, rival.due = not newcomer, self.clock + RETRY * (self.clock - start) + self.clock / 2
+            return leader
+        wins = not rival.search.done and (newcomer or rival_pace > pace)
+        winner, loser = (rival, leader) if wins else (leader, rival)
+        loser.due = self.clock + WAIT * self.lineage.dimension * 2**loser.defeats
+        loser.defeats += 1
+        return winner
+
+    def turn(self, entrant: Entrant) -> Search[float]:
+        """Let a search work for a turn, and return its gain for each proposal."""
+        search, start, before = entrant.search, self.clock, self.lineage.best.loss
+        if search is not self.active or search.done:
+            search.resume()
+        self.active, end = search, start + (self.turn_length if entrant.proven else entrant.first_turn)
+        while self.clock < end and not search.done and not self.hopeless():
+            yield from search.step()
+        entrant.proven, entrant.left_at = True, self.lineage.best.loss
+        return (before - entrant.left_at) / max(1, self.clock - start)
+
+    def has_work(self, entrant: Entrant) -> bool:
         """Whether it stopped short of its end, or another has since gained something worth following up."""
-        loss = self.lineage.best.loss
-        if search is not self.region and self.clock < self.due[search]:
+        if entrant is not self.entrants[0] and self.clock < entrant.due:
             return False
-        return not search.done or loss < self.left_at.get(search, math.inf) - 1e-9 * abs(loss)
+        loss = self.lineage.best.loss
+        return not entrant.search.done or loss < entrant.left_at - NEGLIGIBLE * abs(loss)
 
     def hopeless(self) -> bool:
         best, rank = self.lineage.best, self.lineage.archive.rank

@@ -19,7 +19,7 @@ from samea.arrays import Array
 from samea.search.auto.metric import Metric
 from samea.search.auto.warp import Warp
 
-FIRST_WEIGHTS = (1.0, 0.3, 0.5, 0.03, 0.3, 1e-4)
+FIRST_WEIGHTS = (1.0, 0.3, 0.5, 0.01, 0.3, 1e-4)
 # From these a part that was of no use can come back within a few fits.
 LEAST_WEIGHTS = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-13)
 BUMPS, NOISE = 4, 5
@@ -27,7 +27,7 @@ BUMPS, NOISE = 4, 5
 WEIGHT_RATE = 0.7
 WEIGHT_FACTORS = (0.3, 20.0)
 # The bumps' width, in units: where it starts, its range, and the step along the gradient of the evidence.
-FIRST_WIDTH = 2.0
+FIRST_WIDTH = 1.3
 NARROWEST = 0.3
 WIDEST = 10.0
 WIDTH_RATE = 0.2
@@ -51,6 +51,7 @@ class LocalModel:
 
     def __init__(self) -> None:
         self.next_weights, self.next_width = np.array(FIRST_WEIGHTS), FIRST_WIDTH
+        self.fitted = False
 
     def fit(self, centre: Array, metric: Metric, points: Array, losses: Array) -> None:
         """The points come nearest first."""
@@ -66,6 +67,7 @@ class LocalModel:
         self._solve(losses, nearest)
         self._expand()
         self._tune(parts, bump_slopes)
+        self.fitted = True
 
     def __call__(self, point: Array) -> tuple[float, Array]:
         """The mean and its gradient."""
@@ -135,10 +137,10 @@ class LocalModel:
         observed = np.append(parts @ alpha @ alpha, alpha @ alpha)
         weights = self.weights * (observed / np.maximum(expected, 1e-300)).clip(*WEIGHT_FACTORS) ** WEIGHT_RATE
         self.next_weights = np.maximum(weights / max(weights[:NOISE].sum(), 1e-3 * weights.sum()), LEAST_WEIGHTS)
-        self.freedom = np.maximum(self.weights * expected, 0)
+        freedom = max(self.weights[BUMPS] * expected[BUMPS], 0)
         springs = (alpha[:, None] * alpha - precision) * bump_slopes
         self.pull = (self.Z.T * springs.sum(axis=1) - self.Z.T @ springs) @ self.Z
-        self.pull *= self.weights[BUMPS] / (1 + self.freedom[BUMPS]) ** EVIDENCE_POWER
+        self.pull *= self.weights[BUMPS] / (1 + freedom) ** EVIDENCE_POWER
         widening = min(max(-2 * WIDTH_RATE * self.pull.trace(), -WIDTH_LIMIT), WIDTH_LIMIT)
         self.next_width = min(max(self.width * np.exp(widening), NARROWEST), WIDEST)
 

@@ -12,7 +12,6 @@ ARM = 0.22
 JITTER = 0.2
 # Effects add up if their sum is right to this share.
 ADDITIVE = 1e-3
-JUMP = 2
 
 
 def survey(lineage: Lineage) -> Search[bool]:
@@ -27,12 +26,9 @@ def survey(lineage: Lineage) -> Search[bool]:
     worse = np.where(effects[:, 0] > effects[:, 2], 0, 2)
     test = yield from lineage.evaluate(places[genes, worse], "initial")
     error = test.loss - start.loss - effects[genes, worse].sum()
-    separable = bool(abs(error) < ADDITIVE * np.abs(effects[genes, worse]).sum())
-    if JUMP == 2 or (JUMP and separable):
-        vertices, bends = parabolas(places.T, effects.T)
-        downhill = places[genes, effects.argmin(axis=1)]
-        yield from lineage.evaluate(np.where(bends[0] > 0, vertices[0], downhill), "initial")
-    return separable
+    vertices, bends = parabolas(places.T, effects.T)
+    yield from lineage.evaluate(np.where(bends[0] > 0, vertices[0], places[genes, effects.argmin(axis=1)]), "initial")
+    return bool(abs(error) < ADDITIVE * np.abs(effects[genes, worse]).sum())
 
 
 def _arm(lineage: Lineage, gene: int) -> Search[list[Trial]]:

@@ -19,26 +19,24 @@ SIZE = 10
 # As shares of the cube's diagonal: how far apart parents are, and how far apart the points of the wide model.
 NICHE = 0.1
 GRAIN = 0.02
-CLOSED = 0.1
+# The niche round an optimum is closed, and grows by this factor whenever a search ends in it again.
 WIDENING = 1.5
-HIDE = 1.0
+# Mutation is far above the paper's, because the local searches do the fine work.
 CROSSOVER_RATE = 0.9
 MUTATION_RATE = 0.3
 # Offspring that are paid for in a generation, for each variable.
-BROOD = 1.0
+BROOD = 2.0
 # Each is the best of so many, by the model's mean less so many deviations.
 SCREENED = 20
 DEVIATIONS = 2.0
-CROSSOVER = "uniform"
-MUTATION = "uniform"
 
 
 class Population:
     def __init__(self, context: Context) -> None:
         self.archive, self.rng, self.dimension = context.ledger.archive, context.rng, context.ledger.space.dimension
         self.ledger, self.diagonal = context.ledger, math.sqrt(self.dimension)
-        mutate = operator("mutation", MUTATION, indpb=max(MUTATION_RATE, 1 / self.dimension))
-        select, mate = operator("selection", "rank"), operator("crossover", CROSSOVER)
+        mutate = operator("mutation", "uniform", indpb=max(MUTATION_RATE, 1 / self.dimension))
+        select, mate = operator("selection", "rank"), operator("crossover", "uniform")
         self.breeder = Breeder(select, mate, mutate, CROSSOVER_RATE, context.seed())
         self.model, self.metric = LocalModel(), Metric.round(self.dimension)
         self.rows: Indices = np.empty(0, dtype=np.intp)
@@ -59,7 +57,7 @@ class Population:
         self.radii[inside] *= WIDENING
         if not inside.any():
             self.optima = np.vstack([self.optima, optimum.point])
-            self.radii = np.append(self.radii, CLOSED * self.diagonal)
+            self.radii = np.append(self.radii, NICHE * self.diagonal)
 
     def clearance(self, points: Array) -> Array:
         """The distance from the nearest closed niche's centre, in its radii."""
@@ -68,7 +66,7 @@ class Population:
     def outside(self) -> Indices:
         """The landmarks that will not draw a new local search back into a closed niche."""
         rows = self.landmarks()
-        return rows[self.clearance(self.archive.points[rows]) > HIDE]
+        return rows[self.clearance(self.archive.points[rows]) > 1]
 
     def generation(self) -> Search[Trial]:
         """Evaluate a brood, and return the best of it."""

@@ -28,8 +28,8 @@ SAMPLES_AFTER_FAILURE = 2.0
 MANY = 20
 # A sample is the best of so many candidates, this share of them along one variable, by mean less deviations.
 CANDIDATES = 16
-ALONG_AXES = 0.3
-DEVIATIONS = 3.0
+ALONG_AXES = 0.7
+DEVIATIONS = 2.0
 # The spread tends to this share of the distance travelled in the last d steps, by at most e ** (rate / d) a step.
 TRAVEL = 0.7
 SPREAD_RATE = 1.5
@@ -39,16 +39,19 @@ MOST_RADIUS = 10.0
 SHRINK = 0.5
 # The subproblem need not be solved more finely than the model is right.
 TOLERANCE = 1e-3
+# A step and a sample keep these shares of their length away from where the function fails.
+STEP_CAUTION = 0.1
+SAMPLE_CAUTION = 0.2
 # A shorter step, in radii, teaches nothing.
 LEAST_STEP = 1e-5
-# The search is done at this spread, or when so many proposals a variable gain less than this share of the loss.
+# A smaller gain, as a share of the loss, is rounding.
+NEGLIGIBLE = 1e-11
+# The search is done at this spread;
 LEAST_SPREAD = 1e-9
-STALL = 6
-SLOW = 0.0
-IDLE = 3
-EXACT = 1e-11
-STALL_SPREAD = 1e-4
-NEGLIGIBLE = 1e-12
+# or under this one, when so many steps in a row promise a negligible gain;
+NARROW, FRUITLESS = 1e-2, 3
+# or under this one, when so many proposals a variable have made one.
+TINY, STALL = 1e-4, 6
 # Fits before the first step, to tune the model to data that it has not seen.
 FIRST_FITS = 3
 
@@ -61,7 +64,7 @@ class Region:
         self.path: deque[Array] = deque(maxlen=self.dimension + 1)
         self.owed, self.began, self.done, self.fits = 0.0, 0, False, FIRST_FITS
         self.fence: tuple[Array, float] | None = None
-        self.target, self.idle = lineage.best.point, 0
+        self.target, self.fruitless = lineage.best.point, 0
 
     def resume(self) -> None:
         centre = self.lineage.best.point
@@ -86,7 +89,7 @@ class Region:
         self.follow()
 
     def spare(self) -> Search[None]:
-        if hasattr(self.model, "pull"):
+        if self.model.fitted:
             yield from self.sample(self.target)
         else:
             yield from self.lineage.evaluate(self.target + self.spread * self.directions()[-1], "sample")
@@ -97,7 +100,7 @@ class Region:
             rows = self.neighbors.nearest(centre, self.metric)
             self.model.fit(centre, self.metric, archive.points[rows], archive.losses[rows])
             hessian = self.model.hessian()
-            self.bend = hessian.trace() / self.dimension
+            self.curvature = hessian.trace() / self.dimension / self.model.unit**2
             self.metric = self.metric.adapted(hessian, self.model.pull)
         self.fits = 1
         self.fence = fence(archive, centre, self.metric.inverse, rows)
@@ -106,29 +109,34 @@ class Region:
         """Evaluate the model's minimum in the region; return the gain ratio and the step's length in radii."""
         centre, warp = self.lineage.best, self.model.warp
         region = Ellipsoid(centre.point, self.metric.axes * self.radius, self.fence)
-        step = solve(self.model, centre.point, region, TOLERANCE, self.bend * (self.radius / self.model.unit) ** 2)
-        tiny = (
-            step.length < 0.9
-            and abs(warp.undone(step.predicted) - centre.loss) < EXACT * abs(centre.loss) > step.gain * warp.typical
-            and self.model.freedom[5] < 1e9
-        )
-        self.idle = self.idle + 1 if tiny and self.spread < 1e-2 else 0
+        step = solve(self.model, centre.point, region, TOLERANCE, self.curvature * self.radius**2)
+        promise = max(step.gain * warp.typical, abs(warp.undone(step.predicted) - centre.loss))
+        negligible = step.length < 0.9 and promise < NEGLIGIBLE * abs(centre.loss)
+        self.fruitless = self.fruitless + 1 if negligible and self.spread < NARROW else 0
         if not (step.gain > 0 and step.length > LEAST_STEP):
             return -np.inf, 0.0
-        self.target = step.point
-        trial = yield from self.lineage.evaluate(step.point, "trust-region", warp.undone(step.predicted))
+        self.target = self.behind_fence(step.point, STEP_CAUTION * step.length * self.radius).clip(0, 1)
+        trial = yield from self.lineage.evaluate(self.target, "trust-region", warp.undone(step.predicted))
         return gain_ratio(float(warp(centre.loss) - warp(trial.loss)), step.gain), min(step.length, 1)
 
     def sample(self, middle: Array) -> Search[None]:
         """Evaluate the candidate at the spread's distance that the model is most hopeful of."""
         self.owed = max(self.owed - 1, -SAMPLES_AFTER_FAILURE)
-        points = (middle + self.spread * self.directions()).clip(0, 1)
+        points = self.behind_fence(middle + self.spread * self.directions(), SAMPLE_CAUTION * self.spread).clip(0, 1)
         means, deviations = self.model.predict(points)
         hopes = means - DEVIATIONS * deviations
-        if self.fence:
-            hopes[points @ self.fence[0] > self.fence[1]] = np.inf
         best = hopes.argmin()
         yield from self.lineage.evaluate(points[best], "sample", self.model.warp.undone(means[best]))
+
+    def behind_fence(self, points: Array, margin: float) -> Array:
+        """Points that are past the fence, or within a margin of it, moved back."""
+        if not self.fence:
+            return points
+        normal, limit = self.fence
+        across = self.metric.axes.T @ normal
+        back = self.metric.axes @ across / (across @ across)
+        safe = limit - margin * np.linalg.norm(across)
+        return points - np.maximum(points @ normal - safe, 0)[..., None] * back
 
     def directions(self) -> Array:
         """Random offsets of length 1 in the metric."""
@@ -142,13 +150,9 @@ class Region:
         best = self.lineage.best
         self.path.append(best.point)
         shortfall = float(np.log(TRAVEL * self.metric.lengths(self.path[0] - best.point) / self.spread))
-        rough = self.model.freedom[5] / len(self.model.Z)
-        self.spread *= np.exp(
-            SPREAD_RATE / min(self.dimension, MANY) * min(max(shortfall, -1 + min(0.85, SLOW * rough)), 1)
-        )
+        self.spread *= np.exp(SPREAD_RATE / min(self.dimension, MANY) * min(max(shortfall, -1), 1))
         self.radius = min(max(self.radius, LEAST_RADIUS * self.spread), MOST_RADIUS * self.spread)
         window = STALL * (self.dimension + 2)
-        settled = len(self.lineage.losses) - self.began > window
-        stalled = settled and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss) and self.spread < STALL_SPREAD
-        stalled = stalled or self.idle >= IDLE
-        self.done = stalled or self.spread < LEAST_SPREAD
+        worked = len(self.lineage.losses) - self.began > window
+        stalled = worked and self.spread < TINY and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss)
+        self.done = stalled or self.fruitless >= FRUITLESS or self.spread < LEAST_SPREAD
