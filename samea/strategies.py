@@ -15,11 +15,10 @@ __all__ = ["PAPER", "Auto", "Memetic", "Settings", "resolve"]
 
 Settings = Auto | Memetic
 
-# Few enough for each individual to get its turn within the paper's budget; the paper gives no number.
+# The paper gives no number. This one lets most of a generation have its turn within the paper's budget.
 MA_ITERATIONS = 10
 
 NAMED: dict[str, Settings] = {"auto": Auto(), "ga": Memetic(), "ma": Memetic(exact_iterations=MA_ITERATIONS)}
-FAMILIES = ("sama", "esama", "msama")
 PAPER = (
     *("ga", "ma", "sama-gp", "sama-rbf", "sama-pr", "sama-elm", "esama-gppr"),
     *("msama-gp+pr", "msama-gppr+gp", "msama-gppr+pr", "msama-gppr+gp+pr"),
@@ -32,7 +31,7 @@ def resolve(strategy: Any) -> Settings:
     if isinstance(strategy, str):
         return _named(strategy)
     if isinstance(strategy, Mapping):
-        return _mapped(dict(strategy))
+        return _mapped(dict(strategy) or {"name": "auto"})
     if hasattr(strategy, "fit") and hasattr(strategy, "predict"):
         return Memetic(surrogates=(strategy,))
     raise ValueError(f"strategy must be a name, a mapping, a settings object or a regressor, not {strategy!r}")
@@ -42,9 +41,13 @@ def _named(given: str) -> Settings:
     name = given.lower()
     if name in NAMED:
         return NAMED[name]
-    family, _, models = name.partition("-")
-    if family in FAMILIES and all(model in surrogates.NAMES for model in models.split("+")):
-        return Memetic(surrogates=tuple(models.split("+")))
+    family, _, listed = name.partition("-")
+    models = tuple(listed.split("+"))
+    if all(model in surrogates.NAMES for model in models):
+        if family == "msama" or (family in ("sama", "esama") and len(models) == 1):
+            return Memetic(surrogates=models)
+        if family == "esama":
+            return Memetic(surrogates=(models,))
     raise unknown("strategy", given, dict.fromkeys([*NAMED, *PAPER, *(f"sama-{model}" for model in surrogates.NAMES)]))
 
 

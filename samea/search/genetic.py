@@ -30,6 +30,11 @@ class Individual(list[float]):
         self.fitness = Rank(() if rank is None else (rank,))
 
 
+def select_by_rank(individuals: Sequence[Individual], k: int) -> list[Individual]:
+    """Chances in proportion to rank. DEAP's `selRoulette` makes the same draws, but walks the wheel for each."""
+    return random.choices(individuals, [individual.fitness.values[0] for individual in individuals], k=k)
+
+
 def mutate_uniformly(individual: Individual, indpb: float) -> tuple[Individual]:
     """Redraw each gene with probability `indpb`. DEAP has this for integers only."""
     individual[:] = [random.random() if random.random() < indpb else gene for gene in individual]
@@ -37,7 +42,7 @@ def mutate_uniformly(individual: Individual, indpb: float) -> tuple[Individual]:
 
 
 OPERATORS: dict[str, dict[str, Operator]] = {
-    "selection": {"rank": tools.selRoulette, "tournament": partial(tools.selTournament, tournsize=2)},
+    "selection": {"rank": select_by_rank, "tournament": partial(tools.selTournament, tournsize=2)},
     "crossover": {
         "uniform": partial(tools.cxUniform, indpb=0.5),
         "blend": partial(tools.cxBlend, alpha=0.5),
@@ -83,7 +88,13 @@ class Breeder:
 
 def _clipping(mate: Operator) -> Operator:
     """DEAP's bounded mutation goes complex on a gene that crossover left outside."""
-    return lambda *pair: [Individual([min(max(gene, 0.0), 1.0) for gene in child]) for child in mate(*pair)]
+    return lambda *pair: [_clipped(child) for child in mate(*pair)]
+
+
+def _clipped(child: Sequence[float]) -> Individual:
+    if isinstance(child, Individual) and min(child) >= 0 and max(child) <= 1:
+        return child
+    return Individual([min(max(gene, 0.0), 1.0) for gene in child])
 
 
 def _drawing_from(source: random.Random, function: Operator) -> Operator:

@@ -1,8 +1,10 @@
 """The memetic algorithm of Lim et al. (2007), figure 1, and its settings."""
 
+import logging
 from collections.abc import Callable
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 from pydantic.dataclasses import dataclass
 
@@ -12,7 +14,10 @@ from samea.search.exact import ExactSearch
 from samea.search.genetic import Breeder, Operator, operator
 from samea.search.protocol import Context, Proposal, Search
 from samea.search.trust_region import SurrogateSearch
+from samea.space import Design
 from samea.trial import Trial
+
+logger = logging.getLogger("samea")
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 LocalSearch = Callable[[Trial], Search[Trial]]
@@ -20,6 +25,7 @@ LocalSearch = Callable[[Trial], Search[Trial]]
 NEIGHBORS_PER_VARIABLE = 10
 # Enough for a mutation rate of 0.01 to change a lone gene nearly always.
 MUTATION_TRIES = 500
+SURROGATE_SETTINGS = ("trust_region", "trust_steps", "neighbors")
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
@@ -57,6 +63,9 @@ class Memetic:
             raise ValueError(f"elites must be fewer than the population of {self.population}, not {self.elites}")
         for spec in self.surrogates:
             surrogates.build(spec)
+        for name in SURROGATE_SETTINGS:
+            if not self.surrogates and getattr(self, name) != getattr(Memetic, name):
+                raise ValueError(f'{name} has no effect without a model: add one, as in surrogates=["pr"]')
         self.breeder(seed=0)
 
     def breeder(self, seed: int) -> Breeder:
@@ -82,7 +91,24 @@ class Memetic:
                 "The local searches of the paper's strategies (ma, sama, esama and msama) trust every value, "
                 "so they do not support noisy=True. Use the strategy 'auto' or 'ga'."
             )
+        if context.ledger.space.free and any(map(callable, (self.selection, self.crossover, self.mutation))):
+            self._rehearse(context.ledger.space.dimension)
         return MemeticAlgorithm(self, context)
+
+    def _rehearse(self, dimension: int) -> None:
+        """Try the user's operators now: their first real use comes after a generation has been paid for."""
+        parents = list(np.random.default_rng(0).random((self.population, dimension)))
+        try:
+            first, second = (self.breeder(seed=0).offspring(parents, self.population) for _ in range(2))
+            if first.shape[1:] != (dimension,):
+                raise ValueError(f"the children came as an array of shape {first.shape}")
+        except Exception as error:
+            raise ValueError(f"strategy: the operators fail on individuals of length {dimension}: {error}") from error
+        if not np.array_equal(first, second):
+            logger.warning(
+                "An operator draws random numbers that the seed does not control, so this run cannot be repeated. "
+                "Give DEAP's operators their arguments with functools.partial, not inside a function of your own."
+            )
 
 
 class MemeticAlgorithm:
@@ -117,7 +143,10 @@ class MemeticAlgorithm:
 
     def learn(self, population: list[Trial]) -> Search[list[Trial]]:
         """Lamarckian learning: each non-duplicated individual gives way to the best result of its local searches."""
-        distinct = [trial for trial in dict.fromkeys(self.ranked(population)) if not trial.failed]
+        by_design: dict[Design | None, Trial] = {}  # Under noise, duplicates are trials of their own.
+        for trial in self.ranked(population):
+            by_design.setdefault(trial.design, trial)
+        distinct = [trial for trial in by_design.values() if not trial.failed]
         results = yield [self.improve(trial) for trial in distinct]
         improved = dict(zip(distinct, results))
         return [improved.pop(trial, trial) for trial in population]
