@@ -1,0 +1,161 @@
+"""The study of Lim et al. (2007), with each of its claims beside our measurement: `python -m benchmarks.lim`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+import typer
+
+from benchmarks.convergence import EVALUATIONS_PER_VARIABLE, SOLVED, Runs, Trace, Trends, Workers, measure_trends
+from benchmarks.functions import PAPER_FUNCTIONS
+from benchmarks.harness import cache_folder
+from benchmarks.metamodels.claims import Claim, leads
+from benchmarks.report import markdown
+from samea.arrays import Array
+from samea.strategies import PAPER
+from samea.surrogates import correlation, rmse
+
+Metric = Callable[[Array, Array], float]
+
+SINGLE = ["sama-gp", "sama-pr", "sama-rbf", "sama-elm"]
+MULTIPLE = [name for name in PAPER if name.startswith(("esama", "msama"))]
+# One generation, and a few local searches.
+QUICK_PER_VARIABLE = 6
+
+# Tables 1 to 3: a row for each function, and a column for each of SINGLE.
+PUBLISHED_RMSE = [
+    (1.135, 3.127, 0.589, 19.832),
+    (2.117, 0.250, 2.597, 15.341),
+    (25.473, 99.712, 67.619, 196.421),
+    (0.533, 1.418, 0.864, 12.309),
+]
+PUBLISHED_CORRELATION = [
+    (0.964, 0.834, 0.995, 0.542),
+    (0.957, 0.934, 0.979, 0.799),
+    (0.796, 0.736, 0.829, 0.527),
+    (0.901, 0.947, 0.964, 0.412),
+]
+PUBLISHED_RANKS = [(2, 1, 4, 3), (3, 1, 2, 4), (1, 3, 2, 4), (3, 1, 2, 4)]
+
+
+def standing(trace: Trace) -> float:
+    """The log of the end value. A run that solves the function stands lower the sooner it does."""
+    end = trace.best[-1]
+    return float(np.log10(end if end > SOLVED else SOLVED * (np.sum(trace.best > SOLVED) + 1) / len(trace.best)))
+
+
+def accuracy(metric: Metric) -> Callable[[Trace], float]:
+    """A metric of a run's predictions, at the points that its local searches proposed."""
+
+    def of(trace: Trace) -> float:
+        proposed = ~np.isnan(trace.predicted)
+        return metric(trace.values[proposed], trace.predicted[proposed]) if proposed.sum() > 1 else np.nan
+
+    return of
+
+
+def by_run(trends: Trends, measure: Callable[[Trace], float], strategies: Sequence[str]) -> pd.DataFrame:
+    """A row for each function and seed, and a column a strategy."""
+    tables = {
+        function: pd.DataFrame({name: map(measure, traces[name]) for name in strategies})
+        for function, traces in trends.traces.items()
+    }
+    return pd.concat(tables, names=["function", "seed"])
+
+
+def means(table: pd.DataFrame) -> pd.DataFrame:
+    return table.groupby("function", sort=False).mean()
+
+
+def beside(ours: pd.DataFrame, published: Sequence[Sequence[float]]) -> str:
+    rows = [
+        [function.title(), *(f"{mine:.3g} ({theirs:g})" for mine, theirs in zip(ours.loc[function], row))]
+        for function, row in zip(PAPER_FUNCTIONS, published)
+    ]
+    return markdown(["Ours (the paper's)", *(name.removeprefix("sama-").upper() for name in SINGLE)], rows)
+
+
+def model_claims(errors: pd.DataFrame, correlations: pd.DataFrame) -> Iterator[Claim]:
+    errors, correlations = errors.dropna(), correlations.dropna()
+    yield leads("GP has the least RMSE (mean rank)", errors.rank(axis=1), "sama-gp", lowest=True)
+    yield leads("ELM has the greatest RMSE (mean rank)", errors.rank(axis=1), "sama-elm")
+    yield leads("RBF has the highest correlation", correlations, "sama-rbf")
+    yield leads("ELM has the lowest correlation", correlations, "sama-elm", lowest=True)
+
+
+def search_claims(standings: pd.DataFrame) -> Iterator[Claim]:
+    for baseline in ("ga", "ma"):
+        for name in SINGLE:
+            yield leads(f"`{name}` ends below `{baseline}`", standings[[name, baseline]], name, lowest=True)
+    near = _contest(standings.loc["rosenbrock"], ["ma"], SINGLE)
+    yield leads("Rosenbrock: `ma` is competitive, here: below the average single model", near, "ma", lowest=True)
+    for function, ranks in zip(PAPER_FUNCTIONS, PUBLISHED_RANKS):
+        best = SINGLE[ranks.index(1)]
+        text = f"{function.title()}: `{best}` is the best single model"
+        yield leads(text, standings.loc[function, SINGLE], best, lowest=True)
+    yield leads("`sama-elm` is the worst single model", standings[SINGLE], "sama-elm")
+
+
+def ensemble_claims(standings: pd.DataFrame) -> Iterator[Claim]:
+    several = _contest(standings, MULTIPLE, ["sama-gp", "sama-pr"])
+    yield leads("Several models end below GP or PR alone, on average", several, several.columns[0], lowest=True)
+    for function in ("ackley", "griewank", "step"):
+        table = standings.loc[function, ["sama-gp", "sama-pr", *MULTIPLE]]
+        yield leads(f"{function.title()}: `msama-gppr+pr` is the best", table, "msama-gppr+pr", lowest=True)
+    pair = standings[["msama-gppr+pr", "msama-gppr+gp+pr"]]
+    yield leads("A third local search does not pay", pair, "msama-gppr+pr", lowest=True)
+
+
+def _contest(standings: pd.DataFrame, *sides: Sequence[str]) -> pd.DataFrame:
+    """A column for each side: the mean of its strategies."""
+    names = [side[0] if len(side) == 1 else f"mean of {len(side)}" for side in sides]
+    return pd.DataFrame({name: standings[list(side)].mean(axis=1) for name, side in zip(names, sides)})
+
+
+def report(trends: Trends) -> str:
+    standings = by_run(trends, standing, PAPER)
+    errors, correlations = (by_run(trends, accuracy(metric), SINGLE) for metric in (rmse, correlation))
+    claims = [*model_claims(errors, correlations), *search_claims(standings), *ensemble_claims(standings)]
+    sections = {
+        "End values": trends.table(),
+        "Table 1: RMSE": beside(means(errors), PUBLISHED_RMSE),
+        "Table 2: correlation": beside(means(correlations), PUBLISHED_CORRELATION),
+        "Table 3: rank of the end value": beside(means(standings[SINGLE]).rank(axis=1), PUBLISHED_RANKS),
+        "Claims": markdown(["The paper", "Ours (for end values, the mean of log10)", "Holds"], claims),
+    }
+    return f"## {trends.caption}\n\n" + "".join(f"### {title}\n\n{text}\n\n" for title, text in sections.items())
+
+
+def draw(trends: Trends, folder: Path, stem: str) -> None:
+    trends.draw(["ga", "ma", *SINGLE], folder / f"{stem}-single.png", first_figure=2)
+    trends.draw(["sama-gp", "sama-pr", *MULTIPLE], folder / f"{stem}-multiple.png", first_figure=7)
+    if "auto" in trends.strategies:
+        trends.draw(trends.strategies, folder / f"{stem}-auto.png")
+
+
+def main(
+    runs: Runs = 20,
+    unshifted: Annotated[bool, typer.Option(help="Run on the paper's own functions.")] = True,
+    shifted: Annotated[bool, typer.Option(help="Run on functions whose optima are off the centre.")] = True,
+    auto: Annotated[bool, typer.Option(help="Add auto, on the shifted ones: it starts at the centre.")] = True,
+    quick: Annotated[bool, typer.Option("--quick", help="One short, shifted run each: a check of the code.")] = False,
+    figures: Annotated[Path | None, typer.Option(help="The folder to draw in; by default beside the runs.")] = None,
+    workers: Workers = None,
+) -> None:
+    """Make the missing runs, print tables 1 to 3 and the claims, and draw figures 2 to 5 and 7 to 10."""
+    runs, per_variable = (1, QUICK_PER_VARIABLE) if quick else (runs, EVALUATIONS_PER_VARIABLE)
+    folder = figures or cache_folder()
+    for shift in [False] * (unshifted and not quick) + [True] * shifted:
+        strategies = [*PAPER, "auto"] if shift and auto else PAPER
+        trends = measure_trends(
+            strategies, list(PAPER_FUNCTIONS), runs, shifted=shift, per_variable=per_variable, workers=workers
+        )
+        typer.echo(report(trends))
+        draw(trends, folder, "lim-shifted" if shift else "lim")
+    typer.echo(f"The figures are in {folder}", err=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
