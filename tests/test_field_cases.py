@@ -83,8 +83,7 @@ def test_bad_bounds_are_refused_before_any_call(run, bounds, x0, message):
     assert not f.calls
 
 
-def test_fixed_variables_and_a_lone_one(run, name, near):
-    near = 0.5 if name == "sama-rbf" else near  # On a line, a linear spline is lowest at a point that it was given.
+def test_fixed_variables_and_a_lone_one(run, near):
     assert {x[1] for x in places(run(q, [(-1, 1), (2, 2)], max_evals=30))} == {2}
     assert places(run(q, [(2, 2)] * 2)) == [(2, 2)]
     assert run(q, [(-1, 1)], max_evals=40).x == pytest.approx([0.3], abs=near)

@@ -49,6 +49,10 @@ def test_a_name_a_mapping_and_an_object_are_one_strategy_and_it_runs(name):
     assert not searches or min(values(trials)) < min(values(trials[:50]))
 
 
+def test_sama_rbf_converges_with_one_variable():
+    assert samea.optimize(ripples, [(-1, 1)], strategy="sama-rbf", seed=1).fun < 1e-10
+
+
 def test_plain_sama_by_name_mapping_and_object():
     plain = history({"name": "sama-rbf", "trust_region": False})
     assert values(plain) == values(history({"surrogates": ["rbf"], "trust_region": False}))

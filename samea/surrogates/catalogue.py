@@ -36,7 +36,7 @@ NAMES: dict[str, Callable[[], Surrogate]] = {
     "svr": SupportVectorRegression,
     "ranked": RankedEnsemble,
     **{f"kriging_{name}": partial(Kriging, name) for name in CORRELATIONS if name != "gaussian"},
-    **{f"rbf_{kernel}": partial(RadialBasis, kernel) for kernel in KERNELS if kernel != "linear"},
+    **{f"rbf_{kernel}": partial(RadialBasis, kernel) for kernel in KERNELS},
 }
 
 

@@ -60,17 +60,19 @@ class RadialSum(ScaledSurrogate):
 class RadialBasis(RadialSum):
     """The interpolant of Lim et al.'s equation 8, plus the lowest polynomial that makes it unique.
 
-    `kernel` is "linear", "cubic", "multiquadric", "thin_plate" or "gaussian".
+    `kernel` is "linear", "cubic", "multiquadric", "thin_plate" or "gaussian". The default is the paper's, "linear",
+    but "cubic" for one variable: there a linear spline is lowest at a point it was given, so a search would stall.
     """
 
-    def __init__(self, kernel: str = "linear") -> None:
+    def __init__(self, kernel: str | None = None) -> None:
         self.kernel = kernel
 
     def _learn(self, Z: Array, t: Array) -> None:
-        needs_plane = option("kernel", self.kernel, KERNELS).needs_plane
-        check_pairs_fit(Z)
         size, dimension = Z.shape
-        self.kernel_name_, self.centres_, self.sharpness_ = self.kernel, Z, width(size, dimension) ** -2
+        self.kernel_name_ = self.kernel or ("cubic" if dimension == 1 else "linear")
+        needs_plane = option("kernel", self.kernel_name_, KERNELS).needs_plane
+        check_pairs_fit(Z)
+        self.centres_, self.sharpness_ = Z, width(size, dimension) ** -2
         tail = np.hstack([np.ones((size, 1)), Z]) if needs_plane else np.ones((size, 1))
         self.weights_, polynomial = interpolate(self._basis(Z), tail, t)
         self.intercept_ = polynomial[0]
