@@ -1,6 +1,7 @@
 """The study of Lim et al. (2007), with each of its claims beside our measurement: `python -m benchmarks.lim`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -114,46 +115,54 @@ def _contest(standings: pd.DataFrame, *sides: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({name: standings[list(side)].mean(axis=1) for name, side in zip(names, sides)})
 
 
-def report(trends: Trends) -> str:
-    standings = by_run(trends, standing, PAPER)
+def model_report(trends: Trends) -> str:
     errors, correlations = (by_run(trends, accuracy(metric), SINGLE) for metric in (rmse, correlation))
-    claims = [*model_claims(errors, correlations), *search_claims(standings), *ensemble_claims(standings)]
     sections = {
-        "End values": trends.table(),
         "Table 1: RMSE": beside(means(errors), PUBLISHED_RMSE),
         "Table 2: correlation": beside(means(correlations), PUBLISHED_CORRELATION),
-        "Table 3: rank of the end value": beside(means(standings[SINGLE]).rank(axis=1), PUBLISHED_RANKS),
-        "Claims": markdown(["The paper", "Ours (for end values, the mean of log10)", "Holds"], claims),
+        "Claims": markdown(["The paper", "Ours", "Holds"], list(model_claims(errors, correlations))),
     }
-    return f"## {trends.caption}\n\n" + "".join(f"### {title}\n\n{text}\n\n" for title, text in sections.items())
+    return _chapter(f"Models: {trends.caption}", sections)
 
 
-def draw(trends: Trends, folder: Path, stem: str) -> None:
-    trends.draw(["ga", "ma", *SINGLE], folder / f"{stem}-single.png", first_figure=2)
-    trends.draw(["sama-gp", "sama-pr", *MULTIPLE], folder / f"{stem}-multiple.png", first_figure=7)
-    if "auto" in trends.strategies:
-        trends.draw(trends.strategies, folder / f"{stem}-auto.png")
+def search_report(trends: Trends) -> str:
+    standings = by_run(trends, standing, PAPER)
+    claims = [*search_claims(standings), *ensemble_claims(standings)]
+    sections = {
+        "End values": trends.table(),
+        "Table 3: rank of the end value": beside(means(standings[SINGLE]).rank(axis=1), PUBLISHED_RANKS),
+        "Claims": markdown(["The paper", "Ours (mean of log10)", "Holds"], claims),
+    }
+    return _chapter(f"Searches: {trends.caption}", sections)
+
+
+def _chapter(heading: str, sections: dict[str, str]) -> str:
+    return f"## {heading}\n\n" + "".join(f"### {title}\n\n{text}\n\n" for title, text in sections.items())
 
 
 def main(
     runs: Runs = 20,
-    unshifted: Annotated[bool, typer.Option(help="Run on the paper's own functions.")] = True,
-    shifted: Annotated[bool, typer.Option(help="Run on functions whose optima are off the centre.")] = True,
-    auto: Annotated[bool, typer.Option(help="Add auto, on the shifted ones: it starts at the centre.")] = True,
-    quick: Annotated[bool, typer.Option("--quick", help="One short, shifted run each: a check of the code.")] = False,
+    model_runs: Annotated[int, typer.Option(min=0, max=900, help="Seeds for tables 1 and 2, run to the end.")] = 20,
+    shifted_runs: Annotated[int, typer.Option(min=0, max=900, help="Seeds with shifted optima, and auto.")] = 20,
+    quick: Annotated[bool, typer.Option("--quick", help="One short run of each: a check of the code.")] = False,
     figures: Annotated[Path | None, typer.Option(help="The folder to draw in; by default beside the runs.")] = None,
     workers: Workers = None,
 ) -> None:
     """Make the missing runs, print tables 1 to 3 and the claims, and draw figures 2 to 5 and 7 to 10."""
-    runs, per_variable = (1, QUICK_PER_VARIABLE) if quick else (runs, EVALUATIONS_PER_VARIABLE)
-    folder = figures or cache_folder()
-    for shift in [False] * (unshifted and not quick) + [True] * shifted:
-        strategies = [*PAPER, "auto"] if shift and auto else PAPER
-        trends = measure_trends(
-            strategies, list(PAPER_FUNCTIONS), runs, shifted=shift, per_variable=per_variable, workers=workers
-        )
-        typer.echo(report(trends))
-        draw(trends, folder, "lim-shifted" if shift else "lim")
+    if quick:
+        runs = model_runs = shifted_runs = 1
+    per_variable, folder = QUICK_PER_VARIABLE if quick else EVALUATIONS_PER_VARIABLE, figures or cache_folder()
+    measure = partial(measure_trends, functions=list(PAPER_FUNCTIONS), per_variable=per_variable, workers=workers)
+    if model_runs:  # First, since a whole run also serves the searches' figures.
+        typer.echo(model_report(measure(SINGLE, runs=model_runs, shifted=False, whole=True)))
+    trends = measure(PAPER, runs=runs, shifted=False)
+    typer.echo(search_report(trends))
+    trends.draw(["ga", "ma", *SINGLE], folder / "lim-single.png", first_figure=2)
+    trends.draw(["sama-gp", "sama-pr", *MULTIPLE], folder / "lim-multiple.png", first_figure=7)
+    if shifted_runs:  # auto starts at the centre, where three of the paper's optima lie.
+        trends = measure([*PAPER, "auto"], runs=shifted_runs, shifted=True)
+        typer.echo(trends.table())
+        trends.draw(trends.strategies, folder / "lim-shifted.png")
     typer.echo(f"The figures are in {folder}", err=True)
 
 

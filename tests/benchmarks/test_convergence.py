@@ -28,6 +28,16 @@ def test_the_command_draws_writes_its_numbers_and_resumes(cache, capsys):
     assert ga[49] == sama[49] > sama[59]
 
 
+def test_a_whole_run_goes_on_past_the_solution_and_then_serves_both_kinds():
+    def spent(whole):
+        trends = convergence.measure_trends(
+            ["sama-pr"], ["step"], 1, shifted=True, whole=whole, per_variable=10, workers=1
+        )
+        return len(trends.traces["step"]["sama-pr"][0].values)
+
+    assert spent(whole=False) < spent(whole=True) == spent(whole=False) == 100
+
+
 def test_a_misspelt_name_is_refused():
     with pytest.raises(typer.BadParameter, match="Did you mean 'ackley'"):
         convergence.main(["ga"], ["akley"])
@@ -56,7 +66,7 @@ def test_claims_are_judged_by_the_runs():
     runs = {name: [ending(name, seed) for seed in range(8)] for name in PAPER}
     rows = [
         line.strip("| ").split(" | ")
-        for line in lim.report(Trends(dict.fromkeys(PAPER_FUNCTIONS, runs), "")).splitlines()
+        for line in lim.search_report(Trends(dict.fromkeys(PAPER_FUNCTIONS, runs), "")).splitlines()
     ]
     verdicts = {row[0]: row[-1].split(" (")[0] for row in rows}
     assert verdicts["`sama-gp` ends below `ga`"] == verdicts["Ackley: `sama-pr` is the best single model"] == "yes"
