@@ -21,6 +21,7 @@ from samea.surrogates import correlation, rmse
 Metric = Callable[[Array, Array], float]
 
 SINGLE = ["sama-gp", "sama-pr", "sama-rbf", "sama-elm"]
+MODELS = [name.removeprefix("sama-").upper() for name in SINGLE]
 MULTIPLE = [name for name in PAPER if name.startswith(("esama", "msama"))]
 # One generation, and a few local searches.
 QUICK_PER_VARIABLE = 6
@@ -57,6 +58,16 @@ def accuracy(metric: Metric) -> Callable[[Trace], float]:
     return of
 
 
+def median_error(values: Array, predicted: Array) -> float:
+    return float(np.median(np.abs(values - predicted)))
+
+
+def tail_share(values: Array, predicted: Array) -> float:
+    """The share of the squared error that comes from the worst hundredth of the predictions."""
+    squares = np.sort((values - predicted) ** 2)[::-1]
+    return float(squares[: -(-len(squares) // 100)].sum() / squares.sum()) if squares.any() else 0.0
+
+
 def by_run(trends: Trends, measure: Callable[[Trace], float], strategies: Sequence[str]) -> pd.DataFrame:
     """A row for each function and seed, and a column a strategy."""
     tables = {
@@ -75,7 +86,17 @@ def beside(ours: pd.DataFrame, published: Sequence[Sequence[float]]) -> str:
         [function.title(), *(f"{mine:.3g} ({theirs:g})" for mine, theirs in zip(ours.loc[function], row))]
         for function, row in zip(PAPER_FUNCTIONS, published)
     ]
-    return markdown(["Ours (the paper's)", *(name.removeprefix("sama-").upper() for name in SINGLE)], rows)
+    return markdown(["Ours (the paper's)", *MODELS], rows)
+
+
+def spread(trends: Trends) -> str:
+    """What tables 1 and 2 hide, since a few wild predictions decide them."""
+    medians, tails = (means(by_run(trends, accuracy(metric), SINGLE)) for metric in (median_error, tail_share))
+    rows = [
+        [function.title(), *(f"{medians.at[function, name]:.2g} ({tails.at[function, name]:.0%})" for name in SINGLE)]
+        for function in trends.traces
+    ]
+    return markdown(["Median error (the worst 1%'s share)", *MODELS], rows)
 
 
 def model_claims(errors: pd.DataFrame, correlations: pd.DataFrame) -> Iterator[Claim]:
@@ -120,6 +141,7 @@ def model_report(trends: Trends) -> str:
     sections = {
         "Table 1: RMSE": beside(means(errors), PUBLISHED_RMSE),
         "Table 2: correlation": beside(means(correlations), PUBLISHED_CORRELATION),
+        "The spread of the errors": spread(trends),
         "Claims": markdown(["The paper", "Ours", "Holds"], list(model_claims(errors, correlations))),
     }
     return _chapter(f"Models: {trends.caption}", sections)

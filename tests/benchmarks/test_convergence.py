@@ -58,6 +58,12 @@ def test_accuracy_is_of_the_models_proposals_alone():
     assert lim.accuracy(rmse)(trace(100, 1, 2, predicted=[None, 4, -1])) == pytest.approx(3)
 
 
+def test_one_wild_prediction_has_the_squared_error_but_not_the_median():
+    predicted = np.array([30.0, *[1] * 99])
+    assert lim.median_error(np.zeros(100), predicted) == 1
+    assert lim.tail_share(np.zeros(100), predicted) == pytest.approx(900 / 999)
+
+
 def test_claims_are_judged_by_the_runs():
     def ending(name, seed):
         end = (1 + seed) * {"ga": 100, "sama-pr": 0.01}.get(name, 1)
