@@ -63,3 +63,64 @@ def test_a_journal_gives_the_same_estimate(tmp_path):
     result = samea.optimize(with_noise(q, 0.2), SQUARE, noisy=True, journal=path, max_evals=40, seed=0)
     loaded = samea.load(path)
     assert (loaded.fun, loaded.stderr, loaded.best.id) == (result.fun, result.stderr, result.best.id)
+
+
+def test_the_search_gets_far_under_the_noise():
+    results = [
+        samea.optimize(with_noise(q, 0.2, s), [(-1, 1)] * 3, noisy=True, max_evals=150, seed=s) for s in range(4)
+    ]
+    assert np.median([q(result.x) for result in results]) < 0.03
+
+
+@pytest.mark.parametrize("strategy", ["ma", "sama-gp", "esama-gppr", "msama-gp+pr"])
+def test_the_papers_local_searches_refuse_noise_by_name(strategy):
+    with pytest.raises(ValueError, match=rf"{strategy.partition('-')[0]}\b.*noisy=True"):
+        samea.optimize(pytest.fail, SQUARE, noisy=True, strategy=strategy)
+
+
+def test_the_ga_answers_by_evidence():
+    result = samea.optimize(with_noise(q, 0.2), SQUARE, noisy=True, strategy="ga", max_evals=150, seed=0)
+    assert abs(result.fun - q(result.x)) < 3 * result.stderr < 0.3
+
+
+def valley(x):
+    return float(np.sum(100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2))
+
+
+@pytest.mark.parametrize(
+    "blurred",
+    [
+        with_noise(valley, 1e-6),
+        lambda x: float(f"{1 + valley(x):.5g}"),
+        lambda x: np.float32(1 + valley(x.astype(np.float32))),
+    ],
+    ids=["jitter", "rounded", "single"],
+)
+def test_undeclared_blur_does_not_stall_the_search_or_pass_for_noise(blurred):
+    result = samea.optimize(blurred, [(-2, 2)] * 3, max_evals=250, seed=0)
+    assert valley(result.x) < 2e-3
+    assert result.stderr is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("size", [0.02, 0.2])
+def test_undeclared_noise_is_noticed_and_the_luckiest_draw_is_not_the_answer(size, seed):
+    result = samea.optimize(with_noise(q, size, seed), SQUARE, max_evals=120, seed=seed)
+    assert "noisy=True" in result.message
+    assert result.fun > min(trial.value for trial in result.history)
+    assert abs(result.fun - q(result.x)) < size
+
+
+@pytest.mark.parametrize(
+    "exact",
+    [
+        lambda x: np.sum(np.sqrt(np.abs(x - 0.3))),
+        lambda x: np.sum(25 * (x - 0.3) ** 2 - 10 * np.cos(10 * np.pi * (x - 0.3))),
+        lambda x: np.floor(20 * np.abs(x - 0.3)).sum(),
+        lambda x: x.sum() + 5 * (x[0] < 0.3),
+    ],
+    ids=["cusp", "ripples", "stairs", "cliff"],
+)
+def test_a_rugged_function_is_not_taken_for_noise(exact):
+    result = samea.optimize(exact, SQUARE, max_evals=150, seed=0)
+    assert (result.fun, result.stderr) == (min(trial.value for trial in result.history), None)

@@ -13,6 +13,8 @@ from samea.trial import Trial
 
 # Near the square root of the machine's precision, where rounding and truncation errors balance.
 DIFFERENCE = 1e-8
+# SLSQP closes in on a constraint from outside, so it aims this far inside.
+MARGIN = 1e-6
 
 
 class _Lacking(Exception):
@@ -50,7 +52,7 @@ class ExactSearch:
         size[~(size > 0)] = 1
         limits = {
             "type": "ineq",
-            "fun": lambda point: -(outputs(point)[0] / size)[1:],
+            "fun": lambda point: -(outputs(point)[0] / size)[1:] - MARGIN,
             "jac": lambda point: -(jacobian(point) / size[:, None])[1:],
         }
         minimize(
