@@ -12,7 +12,7 @@ from scipy.optimize import NonlinearConstraint, minimize
 
 import samea
 from benchmarks.harness import Stop
-from benchmarks.peers import FIRST_STEP, REACH, Task
+from benchmarks.peers import REACH, Task
 from benchmarks.report import markdown
 from benchmarks.studies import coco, geometric_mean, kept
 from benchmarks.suites import Part
@@ -21,9 +21,11 @@ from samea.arrays import Array
 ALLOWED, UNSOLVED, CLOSE = 500, 1000, 1e-3
 # The peers close in from outside, so they may break a constraint by this much. samea may not.
 LENIENCE = 1e-6
-PEERS = {
-    "slsqp": {"ftol": 1e-11, "maxiter": 10**6},
-    "cobyqa": {"initial_tr_radius": FIRST_STEP, "final_tr_radius": 1e-8},
+# COBYQA's count swings twofold with its first radius, so it runs with SciPy's and with the best that was found.
+PEERS: dict[str, tuple[str, dict[str, float]]] = {
+    "slsqp": ("SLSQP", {"ftol": 1e-11, "maxiter": 10**6}),
+    "cobyqa": ("COBYQA", {}),
+    "cobyqa-wide": ("COBYQA", {"initial_tr_radius": 3}),
 }
 # Each suite's problems and its runs of each. COCO has nine objectives, here with 3 and 12 constraints on 5 variables.
 SUITES = {
@@ -74,8 +76,8 @@ class Tally:
         return self.seen[key]
 
 
-def _peer(method: str, tally: Tally, seed: int) -> None:
-    bounds = tally.problem.bounds
+def _peer(name: str, tally: Tally, seed: int) -> None:
+    (method, options), bounds = PEERS[name], tally.problem.bounds
     centre, scale = bounds.mean(axis=1), np.ptp(bounds, axis=1) / (2 * REACH)
 
     def outputs(x: Array) -> Array:
@@ -85,7 +87,7 @@ def _peer(method: str, tally: Tally, seed: int) -> None:
     limits = NonlinearConstraint(lambda x: outputs(x)[1:], -np.inf, 0)
     for start in task.starts:
         with contextlib.suppress(np.linalg.LinAlgError):
-            minimize(task.function, start, method=method, bounds=task.bounds, constraints=limits, options=PEERS[method])
+            minimize(task.function, start, method=method, bounds=task.bounds, constraints=limits, options=options)
 
 
 def _ours(strategy: str, tally: Tally, seed: int) -> None:
