@@ -15,6 +15,7 @@ from samea.errors import BadReturn
 from samea.labels import label
 from samea.result import Result
 from samea.space import Design, Space
+from samea.text import fold
 from samea.trial import Outcome, Report
 from samea.variables import Choice, Variable
 
@@ -81,7 +82,7 @@ def _spells(text: Any, option: Any) -> bool:
         return False
     if isinstance(option, Number) and re.fullmatch(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?", text):
         return float(text.replace(",", ".")) == option
-    return text.casefold() in (str(label(option)).casefold(), "" if option is None else str(option).casefold())
+    return fold(text) in (fold(str(label(option))), "" if option is None else fold(str(option)))
 
 
 def _rows(known: Any, space: Space) -> Iterator[Row]:
@@ -125,7 +126,7 @@ def _from_file(path: Path, space: Space) -> Iterator[Row]:
 
 def _from_table(table: Any, space: Space) -> Iterator[Row]:
     """The columns are those of `Result.to_frame`: one a variable, `value`, and any `constraints[i]`."""
-    from samea.tables import column, fold, numbers
+    from samea.tables import column, numbers
 
     headings = {fold(str(heading)) for heading in table.columns}
     inputs = [column(table, f"x.{name}" if fold(f"x.{name}") in headings else name) for name in space.names]

@@ -185,5 +185,5 @@ def _legend(figure: Figure, neutral: Sequence[str] = ()) -> None:
 
 
 def _text(label: Any) -> str:
-    """Dollar signs would start a formula."""
-    return str(label).replace("$", r"\$")
+    """Dollar signs would start a formula, and an SVG file with a control character shows nothing at all."""
+    return "".join(each if each.isprintable() else " " for each in str(label)).replace("$", r"\$")

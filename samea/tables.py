@@ -15,7 +15,7 @@ import pandas as pd
 
 from samea.arrays import Array
 from samea.spelling import unknown
-from samea.text import parse_number, read_text
+from samea.text import fold, parse_number, read_text
 
 # The first of these that splits the header is the separator: a name holds a space more often than a tab.
 SEPARATORS = "\t;, "
@@ -63,18 +63,15 @@ def numbers(cells: pd.Series) -> Array:
     return cells.to_numpy(float)
 
 
-def fold(name: str) -> str:
-    """A name without the differences that a reader overlooks."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which no text can run as a formula. `read_table` takes the guarding apostrophes off again."""
     return table.astype(object).map(_defused).rename(columns=_defused).to_csv(index=False, lineterminator="\n")
 
 
 def _defused(cell: Any) -> Any:
-    return cell if cell is None or isinstance(cell, int | float) else FORMULA.sub(r"\1'", str(cell))
+    if cell is None or isinstance(cell, int | float):
+        return cell
+    return FORMULA.sub(r"\1'", re.sub("\r\n?", "\n", str(cell)))  # A lone CR gets no quotes, and would start a row.
 
 
 def _table(content: str, text: set[str]) -> pd.DataFrame:

@@ -1,9 +1,10 @@
 """Text that people and programs write: the files that hold it, and the numbers in it."""
 
 import re
+import unicodedata
 from pathlib import Path
 
-DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[ed][+-]?\d+)?"
+DECIMAL = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][+-]?\d+)?"
 NUMBER = re.compile(rf"{DECIMAL}|[+-]?(?:nan|inf|infinity)", re.IGNORECASE)
 # Fortran drops the letter to make room for an exponent of three digits: 0.15-100.
 BARE_EXPONENT = re.compile(r"(?<=\d)(?=[+-]\d{3}$)")
@@ -23,3 +24,8 @@ def parse_number(text: str) -> float | None:
     if "." in text:
         text = BARE_EXPONENT.sub("e", text)
     return float(text.lower().replace("d", "e")) if NUMBER.fullmatch(text) else None
+
+
+def fold(name: str) -> str:
+    """A name without the differences that a reader overlooks."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -1,4 +1,6 @@
+import base64
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import samea
 
@@ -25,6 +27,12 @@ def test_the_page_stands_alone_and_users_text_stays_text(told, tmp_path):
     assert "script" not in page.tags
     assert [source.partition(",")[0] for source in page.sources] == ["data:image/svg+xml;base64"] * 2
     assert {text, f"ValueError: {text}", f"{text} = {text}", "1.25 (trial 0)"} <= set(page.texts)
+
+
+def test_a_control_character_in_a_name_leaves_the_pictures_readable(told, tmp_path):
+    samea.write_report(told([1, 2], {"\x1b[1mspan": (0, 1)}), tmp_path / "report.html")
+    pictures = [base64.b64decode(source.partition(",")[2]) for source in Page(tmp_path / "report.html").sources]
+    assert "[1mspan" in "".join(ElementTree.fromstring(pictures[1]).itertext())
 
 
 def test_a_run_with_no_trial_has_a_report(told, tmp_path):

@@ -91,6 +91,7 @@ def test_columns_are_found_in_any_letter_case_unless_two_match(read):
 def test_text_cannot_run_as_a_formula_and_numbers_stay_numbers():
     table = pd.DataFrame({"=name": ["=1+1", "@SUM(A1)", "a;-b"], "value": [-1.5, None, 1e-300]})
     assert to_csv(table) == "'=name,value\n'=1+1,-1.5\n'@SUM(A1),\na;'-b,1e-300\n"
+    assert to_csv(pd.DataFrame({"note": ["fine\r=1+1"]})) == 'note\n"fine\n=1+1"\n'
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

@@ -151,14 +151,15 @@ def compare(
     file: Annotated[Path, Argument(metavar="FILE", help="A table, a journal or a problem file.")],
     value: Annotated[str, Option(metavar="COLUMN", help="The table's column to predict.")] = "value",
     inputs: Annotated[list[str] | None, Option("--input", metavar="COLUMN", help="Predict from only these.")] = None,
+    category: Annotated[list[str] | None, Option(metavar="COLUMN", help="Its numbers are names, like 7075.")] = None,
     models: Annotated[list[str] | None, Option("--model", metavar="NAME", help="Compare only these.")] = None,
     folds: Annotated[int, Option(help="Of the cross-validation.")] = 5,
     json: Json = False,
 ) -> None:
     """Rank surrogate models on a table or a run.
 
-    --input and --model can be repeated.
+    --input, --category and --model can be repeated.
     """
     from samea.cli import comparing
 
-    comparing.compare(file, value, inputs or [], models or [], folds, json)
+    comparing.compare(file, value, inputs or [], category or [], models or [], folds, json)

@@ -12,17 +12,20 @@ from samea.arrays import Array
 from samea.cli.viewing import RUN_SUFFIXES, journal_of
 from samea.comparison import compare_surrogates
 from samea.journal.reader import load
-from samea.tables import column, fold, numbers, read_table
+from samea.tables import column, numbers, read_table
+from samea.text import fold
 
 # What `samea export` writes beside the variables.
 BOOKKEEPING = re.compile(r"value|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?")
 
 
-def compare(file: Path, value: str, inputs: list[str], models: list[str], folds: int, as_json: bool) -> None:
+def compare(
+    file: Path, value: str, inputs: list[str], categories: list[str], models: list[str], folds: int, as_json: bool
+) -> None:
     if not _is_run(file):
-        data: Any = _samples(read_table(file), value, inputs)
-    elif inputs or value != "value":
-        raise ValueError("--value and --input are for a table; samea export makes one from a journal")
+        data: Any = _samples(_table(file, categories), value, inputs)
+    elif inputs or categories or value != "value":
+        raise ValueError("--value, --input and --category are for a table; samea export makes one from a journal")
     else:
         data = (load(journal_of(file)), None)
     ranking = compare_surrogates(*data, **({"models": models} if models else {}), folds=folds).reset_index()
@@ -34,6 +37,14 @@ def compare(file: Path, value: str, inputs: list[str], models: list[str], folds:
 def _is_run(file: Path) -> bool:
     with file.open("rb") as content:
         return file.suffix.lower() in RUN_SUFFIXES or content.read(1) == b"{"
+
+
+def _table(file: Path, categories: list[str]) -> pd.DataFrame:
+    table = read_table(file, text=categories)
+    for name in categories:
+        cells = column(table, name)
+        table[cells.name] = cells.mask(cells == "")
+    return table
 
 
 def _samples(table: pd.DataFrame, value: str, inputs: list[str]) -> tuple[Array, Array]:
@@ -76,4 +87,7 @@ def _encoded(cells: pd.Series) -> Array:
     """A column of numbers as it is, and one of categories as a column for each."""
     if len(gaps := cells.index[cells.isna() | cells.isin([np.inf, -np.inf])]):
         raise ValueError(f"line {gaps[0]} has no finite number under {cells.name!r}: fill it in, or use --input")
-    return pd.get_dummies(cells.map(fold)).to_numpy(float) if _is_text(cells) else numbers(cells)
+    try:
+        return pd.get_dummies(cells.map(fold)).to_numpy(float) if _is_text(cells) else numbers(cells)
+    except ValueError as error:
+        raise ValueError(f"{error} If the column holds categories, name it with --category.") from None

@@ -66,3 +66,11 @@ def test_a_result_its_journal_and_its_export_agree(cli):
     assert direct["pr"] < 0.99 < direct["quadratic"]
     assert scores(cli("compare", "run.jsonl", *MODELS)) == pytest.approx(direct)
     assert scores(cli("compare", "run.csv", *MODELS)) == pytest.approx(direct)
+
+
+def test_numbers_can_be_the_names_of_categories(cli, table):
+    table.to_csv("words.csv", index=False)
+    table.replace({"steel": "6061-T6", "wood": "7075"}).to_csv("codes.csv", index=False)
+    assert "--category" in cli("compare", "codes.csv", "--value", "drag", code=2).stderr
+    named = cli("compare", "codes.csv", "--value", "drag", "--category", "Alloy", *MODELS)
+    assert scores(named) == scores(cli("compare", "words.csv", "--value", "drag", *MODELS))
