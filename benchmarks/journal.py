@@ -28,13 +28,13 @@ def rastrigin(x: Array) -> float:
     return float(np.sum(shifted**2 + 10 * (1 - np.cos(2 * np.pi * shifted))))
 
 
-def write(path: Path, trials: int) -> None:
+def write(path: Path, trials: int, searched: int = SEARCHED) -> None:
     """A journal as a run leaves it. The random trials are written in one go, to save time."""
     rng = np.random.default_rng(0)
     with samea.Optimizer(BOUNDS, seed=0, journal=path) as optimizer:
         journal, ledger = optimizer.journal, optimizer.ledger
         assert journal is not None
-        for _ in range(min(trials, SEARCHED)):
+        for _ in range(min(trials, searched)):
             (trial,) = optimizer.propose(1)
             optimizer.tell(trial, rastrigin(trial.x), seconds=1.0)
         while ledger.spent < trials:
