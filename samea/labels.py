@@ -27,13 +27,25 @@ def label(option: Any) -> Label:
 
 def source(code: CodeType) -> str:
     """A function's source without comments, docstring or layout. For one typed at a prompt, its compiled form."""
+    nodes = ast.walk(file_of(code))
+    functions = [node for node in nodes if isinstance(node, ast.Lambda | ast.FunctionDef) and _defines(node, code)]
+    return "\n".join(map(bare, functions)) or _compiled(code)
+
+
+def file_of(code: CodeType) -> ast.Module:
+    """The file or notebook cell that the code came from, which is empty if it cannot be read."""
     linecache.checkcache(code.co_filename)
     try:
-        nodes = ast.walk(ast.parse("".join(linecache.getlines(code.co_filename))))
+        return ast.parse("".join(linecache.getlines(code.co_filename)))
     except SyntaxError:
-        return _compiled(code)
-    functions = [node for node in nodes if isinstance(node, ast.Lambda | ast.FunctionDef) and _defines(node, code)]
-    return "\n".join(map(_bare, functions)) or _compiled(code)
+        return ast.parse("")
+
+
+def bare(node: ast.AST) -> str:
+    for part in ast.walk(node):
+        if isinstance(part, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(part):
+            part.body = part.body[1:] or [ast.Pass()]
+    return ast.unparse(node)
 
 
 def _text(option: Any) -> str:
@@ -59,12 +71,6 @@ def _defines(node: ast.Lambda | ast.FunctionDef, code: CodeType) -> bool:
     return node.lineno == code.co_firstlineno and any(
         (getattr(part, "lineno", 0), getattr(part, "col_offset", 0)) in starts for part in ast.walk(node.body)
     )
-
-
-def _bare(node: ast.Lambda | ast.FunctionDef) -> str:
-    if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
-        node.body = node.body[1:]
-    return ast.unparse(node)
 
 
 def _compiled(code: CodeType) -> str:

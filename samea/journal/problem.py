@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from samea.journal.records import Start, X
+from samea.journal.uses import uses
 from samea.labels import label, source
 from samea.space import Design, Space
 from samea.storable import storable
@@ -89,7 +90,9 @@ def _described(f: Any) -> dict[str, Any]:
         return _described(f.func) | {"bound arguments": _fingerprint([f.args, f.keywords])}
     f = inspect.unwrap(f)
     code = getattr(f, "__code__", None) or getattr(type(f).__call__, "__code__", None)
-    return {"function": getattr(f, "__name__", type(f).__name__), "source": code and _digest(source(code))}
+    owner = None if inspect.isfunction(f) else type(getattr(f, "__self__", f)).__name__
+    used = {f"definition of {name}": _digest(text) for name, text in uses(code, owner).items()} if code else {}
+    return {"function": getattr(f, "__name__", type(f).__name__), "source": code and _digest(source(code)), **used}
 
 
 def _fingerprint(value: Any) -> str:

@@ -1,5 +1,7 @@
 import enum
+import linecache
 import math
+import runpy
 import threading
 from functools import partial
 
@@ -129,3 +131,56 @@ def test_labels_hold_no_address():
 def test_options_with_one_label_are_refused(run):
     with pytest.raises(ValueError, match="variable kind: a journal stores each option by its name or repr"):
         run(len, bounds={"kind": samea.Choice([object(), object()])})
+
+
+SCRIPT = """
+import time
+import samea
+
+LOAD = 2.5
+STARTED = time.time()
+sizes = {}
+sizes["mesh"] = 40
+
+def stress(x):
+    "Of a beam."
+    return LOAD * x[0] + sizes["mesh"]
+
+class Wing:
+    def __call__(self, x):
+        return self.drag(x)
+
+    def drag(self, x):
+        return 1 + stress(x)
+
+def wing(x):
+    result = sum(stress(x) for _ in range(2))
+    return samea.Outcome(result, info=time.time() - STARTED)
+
+def unused():
+    return 1
+
+result = samea.optimize(FUNCTION, [(0, 1)], max_evals=3, strategy="ga", journal=path)
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "old", "new", "name"),
+    [
+        ("wing", "2.5", "3.5", "LOAD"),
+        ("wing", "= 40", "= 80", "sizes"),
+        ("lambda x: stress(x)", "LOAD *", "LOAD +", "stress"),
+        ("Wing()", "1 + stress", "2 + stress", "Wing"),
+        ("Wing().drag", "2.5", "3.5", "LOAD"),
+    ],
+)
+def test_the_constants_and_helpers_of_a_script_define_its_function(tmp_path, function, old, new, name):
+    def execute(source):
+        (script := tmp_path / "script.py").write_text(source.replace("FUNCTION", function))
+        linecache.clearcache()
+        return runpy.run_path(script, {"path": tmp_path / "run.jsonl"})["result"].nfev
+
+    assert execute(SCRIPT) == 3
+    assert execute(SCRIPT.replace("evals=3", "evals=5").replace("beam", "spar").replace("return 1\n", "pass\n")) == 5
+    with pytest.raises(samea.JournalError, match=f"its definition of {name}\\."):
+        execute(SCRIPT.replace(old, new))
