@@ -93,7 +93,7 @@ class Command:
         try:
             self._run(folder, {name: spelt(value) for name, value in named.items()} | {"here": str(self.here)})
             return self._outcome(folder)
-        except ValueError as error:
+        except (ValueError, OSError) as error:
             message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *last_words(folder)]
             raise CommandFailed("\n".join(message)) from None
 

@@ -17,6 +17,9 @@ from samea.text import parse_number
 STDOUT, STDERR = "stdout.txt", "stderr.txt"
 # A pattern written for 150 would take 1 out of 1.5D+02.
 REST_OF_NUMBER = re.compile(r"\.\d+(?:[eEdD][+-]?\d+)?|[eEdD][+-]?\d+")
+# It would also pass over a last NaN, Fortran's stars for an overflow or a minus sign, and take an earlier iteration.
+ALSO = r"(?i:[+-]?\b(?:nan|inf|infinity)\b)|\*{3,}|(?:(?<![\w-])-)?"
+OPENING = re.compile(r"\((?:\?P<\w+>)?")
 
 
 class Reading(Section):
@@ -68,7 +71,8 @@ class Reading(Section):
         return "the last line", _last_line(text)
 
     def _last_match(self, pattern: str, text: str) -> str:
-        matches = [match for match in re.finditer(pattern, text, re.MULTILINE) if match[1] is not None]
+        matches = [match for match in _widened(pattern).finditer(text) if match[1] is not None]
+        matches = [match for match in matches if set(match[0].strip()) != {"*"}]  # Stars alone are a banner.
         if not matches:
             raise ValueError(f"nothing in {self.file} matches '{pattern}'")
         rest = REST_OF_NUMBER.match(text, matches[-1].end(1))
@@ -78,8 +82,8 @@ class Reading(Section):
         """The whole text or, since programs often log before they answer, its last line."""
         try:
             return json.loads(text)
-        except ValueError as error:
-            with suppress(ValueError):
+        except (ValueError, RecursionError) as error:
+            with suppress(ValueError, RecursionError):
                 return json.loads(_last_line(text))
             raise ValueError(f"{self.file} is not JSON: {error}") from None
 
@@ -124,6 +128,16 @@ def inside(name: str) -> str:
     if not isinstance(name, str) or Path(name).anchor or ".." in Path(name).parts or "{" in name:
         raise ValueError(f"{name!r} must be a fixed name inside the evaluation's own folder")
     return name
+
+
+def _widened(pattern: str) -> re.Pattern[str]:
+    """With `ALSO` at the start of its group, whose bracket is the one without which it has no group."""
+    for bracket in OPENING.finditer(pattern):
+        before, after = pattern[: bracket.start()], pattern[bracket.end() :]
+        with suppress(re.error):
+            if not re.compile(f"{before}(?:{after}").groups:
+                return re.compile(before + bracket[0] + ALSO + after, re.MULTILINE)
+    return re.compile(pattern, re.MULTILINE)
 
 
 def _last_line(text: str) -> str:

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 import time
 from pathlib import Path
@@ -6,9 +7,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import samea
 from samea.evaluation.command import CommandFailed
+from samea.evaluation.command_output import Reading
 
 
 @pytest.fixture(autouse=True)
@@ -76,6 +80,8 @@ def test_a_template_can_be_standard_input():
         ("drag = 9\r\ndrag = 1.5d2\r\ndone\r\n", {"pattern": r"^drag = (\S+)$"}),
         ("drag = 1.5D+02", {"pattern": r"drag = ([\d.]+)"}),
         ("drag = 1.5e2", {"pattern": r"drag = (\d+)"}),
+        ("150\n*****\nInfo", {"pattern": r"^\s*([\d.]+)"}),
+        ("case-150", {"pattern": r"(\d+)"}),
         ('{\n"a": {"b": [1, 150]}\n}', {"key": "a.b.1"}),
         ('starting\n{"a.b": "1.5e2"}\n', {"key": "a.b"}),
     ],
@@ -92,6 +98,9 @@ def test_the_value_is_found(output, value):
         ("1,5", None, "'1,5'"),
         ("NaN", None, "not a finite number"),
         ("drag = ******", {"pattern": r"drag = (\S+)"}, r"'\*+'"),
+        ("drag = 1.5\ndrag = -NaN", {"pattern": r"drag = ([\d.]+)"}, "'-NaN'"),
+        ("drag (N) 1.5\ndrag (N) *****", {"pattern": r"drag \(N[()] (?P<drag>\d+\.\d+)$"}, r"'\*+'"),
+        ("1.5\nInfinity", {"pattern": r"^(?:\s*)([\d.]+)$"}, "'Infinity'"),
         ("lift = 1", {"pattern": r"drag = (\S+)"}, "nothing in stdout.txt matches"),
         ('{"drag": true}', {"key": "drag"}, "True"),
         ('{"lift": 1}', {"key": "drag"}, "no key 'drag'"),
@@ -102,6 +111,34 @@ def test_the_value_is_found(output, value):
 def test_no_value_is_a_failure_that_shows_what_was_there(output, value, cause):
     with pytest.raises(CommandFailed, match=cause):
         printing(output, value=value)({})
+
+
+@pytest.mark.parametrize("pattern", [r"drag = ([\d.]+)", r"drag.*?(\d+\.\d+)", r"drag = ([-+]?[\d.]+)"])
+def test_a_minus_sign_is_never_lost(pattern):
+    assert printing("drag = 2.5\ndrag = -1.5", value={"pattern": pattern})({}).value == -1.5
+
+
+PIECES = [
+    b"drag = ",
+    b'{"drag":',
+    b"[" * 2000,
+    b"9" * 5000,
+    b"1.5",
+    b"D+02",
+    b"nan",
+    *(b"%c" % b for b in b'}-e\n\r\0\xff"'),
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=6), st.sampled_from([{}, {"key": "drag"}, {"pattern": r"= (\d+)"}]))
+def test_any_output_gives_a_finite_number_or_names_the_file(tmp_path_factory, pieces, where):
+    folder = tmp_path_factory.getbasetemp()
+    (folder / "stdout.txt").write_bytes(b"".join(pieces))
+    try:
+        assert math.isfinite(Reading(**where).read(folder))
+    except ValueError as error:
+        assert "stdout.txt" in str(error)
 
 
 def test_constraints_are_read_from_any_file_with_their_limits():
