@@ -10,6 +10,8 @@ from scipy.optimize import Bounds, OptimizeWarning
 
 from samea.result import Result
 from samea.run import optimize
+from samea.space import Space
+from samea.variables import Real
 
 # SciPy's names for our options. An iteration is one evaluation, as in COBYLA.
 SYNONYMS = {"maxiter": "max_evals", "maxfun": "max_evals", "maxfev": "max_evals", "disp": "progress"}
@@ -31,9 +33,20 @@ def scipy_method(
         raise ValueError("samea searches a box: give minimize finite bounds for every variable")
     if isinstance(bounds, Bounds) and np.size(bounds.lb) == np.size(bounds.ub) == 1:
         bounds = [(bounds.lb.item(), bounds.ub.item())] * len(x0)
-    result = optimize(fun, bounds, x0=x0, callback=callback and _adapted(callback), **_translated(options))
+    start = _clipped(x0, bounds)
+    result = optimize(fun, bounds, x0=start, callback=callback and _adapted(callback), **_translated(options))
     result.status = int(not result.success)
     return result
+
+
+def _clipped(x0: Any, bounds: Any) -> list[Any]:
+    """SciPy's own methods move a starting point into the bounds."""
+    space = Space(bounds)
+    given = space.values(x0)
+    moved = [np.clip(x, own.low, own.high) if isinstance(own, Real) else x for x, own in zip(given, space.variables)]
+    if moved != given:
+        warnings.warn("x0 is outside the bounds, and was moved to them", OptimizeWarning, stacklevel=4)
+    return moved
 
 
 def _translated(options: dict[str, Any]) -> dict[str, Any]:

@@ -60,3 +60,9 @@ def test_what_it_cannot_use_is_named_and_a_gradient_does_no_harm():
 def test_it_needs_finite_bounds(bounds):
     with pytest.raises(ValueError, match="finite"):
         minimize(q, bounds=bounds)
+
+
+def test_a_start_outside_the_bounds_is_moved_to_them():
+    with pytest.warns(OptimizeWarning, match="x0 is outside"):
+        result = minimize(sum, x0=[9, 0.5], bounds=[(0, 1)] * 2, options={"maxfev": 1})
+    assert list(result.x) == [1, 0.5]
