@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from samea import options
 from samea.constraints import Constraints
 from samea.errors import BadReturn
 from samea.labels import label
@@ -89,7 +90,7 @@ def _rows(known: Any, space: Space) -> Iterator[Row]:
     if isinstance(known, Result):
         return _from_result(known)
     if isinstance(known, str | os.PathLike):
-        return _from_file(Path(known).expanduser(), space)
+        return _from_file(options.path("a file", known), space)
     if hasattr(known, "columns"):
         return _from_table(known, space)
     if isinstance(known, tuple | list) and len(known) == 2 and all(map(np.iterable, known)):

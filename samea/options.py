@@ -49,4 +49,4 @@ def seconds(name: str, value: Any) -> float:
 def path(name: str, value: Any) -> Path:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value):
         raise ValueError(f"{name} must be the path of a file, not {value!r}")
-    return Path(value).expanduser()
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (pathlib's raises on a name such as ~draft.csv)

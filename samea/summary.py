@@ -193,4 +193,4 @@ def _outputs(info: Any) -> str | None:
 
 
 def _duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds < 100 else str(timedelta(seconds=round(seconds)))
+    return str(timedelta(seconds=round(seconds))) if 100 <= seconds < 1e12 else f"{seconds:.3g} s"

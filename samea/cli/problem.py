@@ -10,8 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pydantic import FiniteFloat
 from scipy.optimize import LinearConstraint, NonlinearConstraint
 
+from samea import options
 from samea.evaluation.command import Command
 from samea.run import optimize
 from samea.sections import Section
@@ -38,7 +40,7 @@ class Options(Section):
 class Cheap(Section):
     """A weighted sum of variables, or a function of them, held between limits."""
 
-    weights: dict[str, float] | None = None
+    weights: dict[str, FiniteFloat] | None = None
     function: str | None = None
     min: float = -math.inf
     max: float = math.inf
@@ -117,9 +119,7 @@ class Problem:
         return LinearConstraint([[cheap.weights.get(name, 0) for name in self.bounds]], cheap.min, cheap.max)
 
     def _path(self, key: str, name: Any) -> Path:
-        if not isinstance(name, str) or not name:
-            raise ValueError(f"{key} must be a path in quotes, not {name!r}")
-        return self.here / Path(name).expanduser()
+        return self.here / options.path(key, name)
 
     @contextmanager
     def _blaming(self) -> Iterator[None]:
@@ -131,11 +131,24 @@ class Problem:
 
 def _parsed(content: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(content)
+        document = tomllib.loads(content)
+        _check_integers("", document)
+        return document
+    except RecursionError:
+        raise ValueError("its brackets are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         lines = [f"\n  {line!a}" for n, line in enumerate(content.split("\n"), 1) if f"at line {n}," in str(error)]
         hint = "\nWrite text with backslashes in 'single quotes'." if "\\" in str(error) else ""
         raise ValueError(f"not valid TOML: {error}{''.join(lines)}{hint}") from None
+
+
+def _check_integers(key: str, node: Any) -> None:
+    """`tomllib` takes any length, even one that no float can hold."""
+    if isinstance(node, dict | list):
+        for inner, item in node.items() if isinstance(node, dict) else ((key, item) for item in node):
+            _check_integers(inner, item)
+    elif isinstance(node, int) and abs(node) > sys.float_info.max:
+        raise ValueError(f"{key} has a number that is too large")
 
 
 def _check_keys(entries: dict[str, Any], known: list[str], kind: str) -> None:

@@ -1,8 +1,8 @@
 """`load`: a journal's result."""
 
 import os
-from pathlib import Path
 
+from samea import options
 from samea.errors import JournalError
 from samea.journal.collector import collector_paused
 from samea.journal.file import read
@@ -19,7 +19,7 @@ def load(path: str | os.PathLike[str]) -> Result:
 
     An option of a `Choice` that is no string, number, truth value or None appears as its label.
     """
-    file = Path(path).expanduser()
+    file = options.path("path", path)
     past = Past(file, read(file))
     if not past.records:
         raise JournalError(f"The journal {file} is empty: no run has begun in it.")

@@ -72,7 +72,7 @@ def test_cheap_constraints_are_never_broken(cli, problem):
         ({"options": "max_evals\u00a0= 4"}, r"'max_evals\xa0= 4'"),
         ({"options": 'strategy = "sama-rfb"'}, "Did you mean 'sama-rbf'"),
         ({"options": "[strategy]\npopulaton = 5"}, "Did you mean 'population'"),
-        ({"options": "journal = 1"}, "journal must be a path"),
+        ({"options": "journal = 1"}, "journal must be the path"),
         ({"options": "args = [1]"}, "args is for a function"),
         ({"options": "[[constraints]]\nweights = { a = 1 }"}, "min or max"),
         ({"options": "[[constraints]]\nweights = { b = 1 }\nmax = 1"}, "Unknown variable 'b'"),
