@@ -3,6 +3,8 @@
 It first tests whether differences can be trusted here, and at what step.
 """
 
+from collections import deque
+
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 from scipy.optimize import lsq_linear
@@ -18,8 +20,10 @@ DIFFERENCES = (1e-9, 1e-7, 1e-5)
 AGREEMENT = 1e-3
 # The function is rugged if its slope is off that over the trust region's spread by more than this share.
 RUGGED = 1.0
-# BFGS soon corrects too little curvature and is slow to correct too much, so it starts with far too little.
-FIRST_CURVATURE = 1e-2
+# The curvature before any is measured, over the typical slope: the first move is a tenth of each variable's range.
+FIRST_CURVATURE = 10.0
+# The Hessian is made from the last so many moves a variable.
+MEMORY = 3
 # The first trial of a line search goes at most so many times as far as the last one got.
 REACH = 12.0
 # A smaller gain, as a share of the loss, is rounding.
@@ -31,6 +35,7 @@ class QuasiNewton:
         self.lineage, self.region = lineage, region
         self.difference: float | None = None
         self.last: tuple[Array, Array] | None = None
+        self.moves: deque[tuple[Array, Array]] = deque(maxlen=MEMORY * lineage.dimension)
         self.line: Line | None = None
         self.reach, self.done = 0.8 * np.sqrt(lineage.dimension), False
 
@@ -66,9 +71,11 @@ class QuasiNewton:
         """Update the Hessian, and return the gradient less the bias of forward differences."""
         if self.last is None:
             self.hessian = np.eye(len(point)) * FIRST_CURVATURE * np.sqrt(np.mean(gradient**2))
+            self.moves.clear()
         else:
             gradient = gradient - steps * self.hessian.diagonal() / 2
-            self.hessian = _updated(self.hessian, point - self.last[0], gradient - self.last[1])
+            self.moves.append((point - self.last[0], gradient - self.last[1]))
+            self.hessian = _hessian(self.moves)
         self.last = point, gradient
         return gradient
 
@@ -88,6 +95,17 @@ class QuasiNewton:
             if len(slopes) > 1 and abs(slopes[-1] - slopes[-2]) < AGREEMENT * min(size, 1e3 * abs(slopes[-1])):
                 return DIFFERENCES[len(slopes) - 2] if abs(slopes[-1] - (ahead - behind) / 2) < RUGGED * size else None
         return None
+
+
+def _hessian(moves: deque[tuple[Array, Array]]) -> Array:
+    """From moves and their changes of gradient. Directions not yet tried get the least curvature met so far.
+
+    BFGS soon corrects too little curvature and is slow to correct too much, but a guess far too low wastes moves.
+    """
+    hessian = np.eye(len(moves[0][0])) * min(abs(move @ change) / (move @ move) for move, change in moves)
+    for move, change in moves:
+        hessian = _updated(hessian, move, change)
+    return hessian
 
 
 def _updated(hessian: Array, move: Array, change: Array) -> Array:
