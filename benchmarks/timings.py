@@ -3,7 +3,6 @@
 The function is all but free, so the time is samea's own. A case is a generator: it sets up, yields, and then works.
 """
 
-import io
 import logging
 import multiprocessing
 import os
@@ -21,12 +20,11 @@ from typing import Annotated, Any
 import numpy as np
 import psutil
 import typer
-from matplotlib.figure import Figure
 from scipy.optimize import LinearConstraint, NonlinearConstraint, minimize
 
 import samea
 from benchmarks import journal
-from samea import plot, strategies, surrogates
+from samea import strategies, surrogates
 from samea.arrays import Array
 from samea.cli import viewing
 
@@ -153,10 +151,6 @@ def from_table(rows: int) -> Case:
     yield from run(10, known="run.csv")
 
 
-def picture(draw: Callable[..., Figure], path: Path) -> None:
-    draw(samea.load(path), figure=Figure()).savefig(io.BytesIO())
-
-
 def wide_report(variables: int) -> Case:
     result = samea.optimize(ripples, box(variables), max_evals=2000, strategy="ga", seed=1, progress=False)
     yield
@@ -168,13 +162,12 @@ SHORT, USUAL, LONG = (100, 1000), (200, 2000), (6000, 60_000)
 CASES: list[tuple[str, tuple[int, int], Callable[[int], Case]]] = [
     ("`optimize`, N evaluations", USUAL, run),
     ("Ask and tell", USUAL, ask_and_tell),
-    ("Ask and tell, 100 at a time", USUAL, partial(ask_and_tell, at_once=100)),
+    ("One `ask` for N points", USUAL, lambda count: ask_and_tell(count, count)),
     ("`minimize` with a callback", USUAL, through_scipy),
     ("`samea run` on `awk`", USUAL, samea_run),
-    ("`workers=2`", USUAL, partial(run, workers=2)),
-    ("`timeout`", USUAL, partial(run, timeout=60)),
+    ("`workers=2` with a `timeout`", USUAL, partial(run, workers=2, timeout=60)),
     ("Four threads", USUAL, on_threads),
-    ("Dask, two workers", USUAL, on_dask),
+    ("Dask, two workers", (30, 300), on_dask),
     ("`batch=8`", USUAL, partial(run, batch=8)),
     ("`journal`", USUAL, partial(run, journal="run.jsonl")),
     ("Mixed variables", USUAL, partial(run, bounds=MIXED)),
@@ -192,11 +185,10 @@ CASES: list[tuple[str, tuple[int, int], Callable[[int], Case]]] = [
     ("N variables, 500 evaluations", (20, 200), wide),
     ("N variables, 500 evaluations, `sama-rbf`", (20, 200), partial(wide, strategy="sama-rbf")),
     ("A long run", LONG, run),
-    ("A long run of `ga`", LONG, partial(run, strategy="ga")),
     ("A long run of `ga` with a callback", LONG, partial(run, strategy="ga", callback=print_nothing)),
     *((f"`{name}`", SHORT, partial(run, strategy=name)) for name in strategies.PAPER),
     *(
-        (f"`sama-{name}`", (50, 500), partial(run, strategy=f"sama-{name}"))
+        (f"`sama-{name}`", (60, 600), partial(run, strategy=f"sama-{name}"))
         for name in surrogates.NAMES
         if f"sama-{name}" not in strategies.PAPER and name != "gppr" and "_" not in name
     ),
@@ -207,9 +199,7 @@ CASES: list[tuple[str, tuple[int, int], Callable[[int], Case]]] = [
     ("`samea show`", LONG, partial(on_journal, partial(command, "show"))),
     ("`samea export`", LONG, partial(on_journal, partial(command, "export"))),
     ("`samea compare`", LONG, partial(on_journal, partial(command, "compare"))),
-    ("`samea report`", LONG, partial(on_journal, partial(command, "report"))),
-    ("`plot.convergence`", LONG, partial(on_journal, partial(picture, plot.convergence))),
-    ("`plot.variables`", LONG, partial(on_journal, partial(picture, plot.variables))),
+    ("`samea report`, with both plots", LONG, partial(on_journal, partial(command, "report"))),
     ("The report on N variables, 2,000 trials", (20, 200), wide_report),
 ]
 

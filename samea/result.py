@@ -1,11 +1,12 @@
 """What the user gets back."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scipy.optimize import OptimizeResult
 
 from samea.ledger import Ledger
-from samea.noise import answer
+from samea.noise import Answer, answer
 from samea.trial import Trial
 
 if TYPE_CHECKING:
@@ -22,8 +23,8 @@ class Result(OptimizeResult):
     """
 
     @classmethod
-    def of(cls, ledger: Ledger, seed: int, message: str) -> "Result":
-        best, loss, stderr = answer(ledger) or (None, None, None)
+    def of(cls, ledger: Ledger, seed: int, message: str, judge: Callable[[Ledger], Answer | None] = answer) -> "Result":
+        best, loss, stderr = judge(ledger) or (None, None, None)
         if stderr is not None and not ledger.noisy:
             message += " The values are noisy, so fun is an estimate; noisy=True would search better."
         if best is None:

@@ -7,8 +7,8 @@ from typing import Any
 
 from samea import options
 from samea.ledger import Ledger
-from samea.noise import answer
-from samea.optimizer import Optimizer
+from samea.monitor.interim import Interim
+from samea.optimizer import OPEN_END, Optimizer
 from samea.result import Result
 
 
@@ -19,6 +19,7 @@ class Stopping:
         self._callback = None if callback is None else options.function("callback", callback)
         self._deadline = time.monotonic() + self._max_time
         self._called_off = False
+        self._interim = Interim()
 
     @property
     def seconds_left(self) -> float:
@@ -27,13 +28,13 @@ class Stopping:
     def call_back(self, optimizer: Optimizer) -> None:
         if self._callback and not self._called_off:
             try:
-                self._callback(optimizer.result())
+                self._callback(Result.of(optimizer.ledger, optimizer.seed, OPEN_END, self._interim))
             except StopIteration:
                 self._called_off = True
 
     def reason(self, optimizer: Optimizer) -> str | None:
         """Why no more trials should start, if none should."""
-        if self._target is not None and _reached(optimizer.ledger, optimizer.ledger.sign * self._target):
+        if self._target is not None and self._reached(optimizer.ledger, optimizer.ledger.sign * self._target):
             return f"The target of {self._target:g} is reached."
         if self._called_off:
             return "The callback stopped the run."
@@ -52,9 +53,8 @@ class Stopping:
             return "The space is exhausted: every design in it has been tried; widen the bounds to search further."
         return f"The budget of {optimizer.budget} evaluations is spent; raise max_evals to search further."
 
-
-def _reached(ledger: Ledger, loss: float) -> bool:
-    """Under noise a lucky draw is not enough: the estimate must be this good, by its standard error."""
-    if not (ledger.best and ledger.best.feasible and ledger.best.loss <= loss and (best := answer(ledger))):
-        return False
-    return best.loss + (best.stderr or 0) <= loss
+    def _reached(self, ledger: Ledger, loss: float) -> bool:
+        """Under noise a lucky draw is not enough: the estimate must be this good, by its standard error."""
+        if not (ledger.best and ledger.best.feasible and ledger.best.loss <= loss and (best := self._interim(ledger))):
+            return False
+        return best.loss + (best.stderr or 0) <= loss
