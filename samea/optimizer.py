@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from samea.search.scheduler import Scheduler
 
 EVALUATIONS_PER_VARIABLE = 100
+# More open trials than any cluster can run: such a request is a slip, and would fill the memory.
+MAX_AT_ONCE = 100_000
 OPEN_END = "The run can go on."
 
 
@@ -126,6 +128,8 @@ class Optimizer:
 
     def propose(self, count: int) -> list[Trial]:
         """Open so many trials, whatever the budget, unless the space runs out."""
+        if count > MAX_AT_ONCE:
+            raise ValueError(f"ask for at most {MAX_AT_ONCE:,} points at a time, not {count:,}")
         began, first, trials = time.perf_counter(), self.ledger.next_id, list[Trial]()
         try:
             while len(trials) < count and (trial := self._next()):

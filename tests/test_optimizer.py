@@ -33,6 +33,12 @@ def test_points_are_distinct_whatever_is_pending(strategy):
     assert len({tuple(trial.x) for trial in asked}) == 103
 
 
+def test_an_absurd_number_of_points_is_refused_unless_the_budget_caps_it():
+    with pytest.raises(ValueError, match="at most 100,000 points"):
+        samea.Optimizer([(0, 1)]).ask(10**9)
+    assert len(samea.Optimizer([(0, 1)], max_evals=3).ask(10**9)) == 3
+
+
 def test_open_trials_count_against_the_budget():
     optimizer = samea.Optimizer(B, max_evals=5)
     assert [len(optimizer.ask(3)) for _ in range(3)] == [3, 2, 0]

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +21,8 @@ from samea.trial import Report, Trial
 
 # Seconds that an idle worker gets to close its files and give back its licences.
 GRACE = 2.0
+# The files that this process holds open for each worker, and those left for all else.
+FILES_A_WORKER, OTHER_FILES = 8, 100
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -89,6 +92,7 @@ class Processes:
     """Up to `count` workers, each started when it is first needed."""
 
     def __init__(self, packed_call: bytes, count: int, timeout: float | None) -> None:
+        _allow_files(count)
         self._count, self._timeout = count, timeout or math.inf
         self._bell: SimpleQueue[object] = SimpleQueue()
         self._hire = partial(Worker, packed_call, _thread_limits(count), self._bell.put)
@@ -138,6 +142,19 @@ class Processes:
         self._working, self._resting = {}, []
         for end in ends:
             end.result()
+
+
+def _allow_files(workers: int) -> None:
+    """A login usually starts with 1,024 open files, or 256 on macOS, and may take more."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    needed, (soft, hard) = OTHER_FILES + FILES_A_WORKER * workers, resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= hard < needed:
+        raise ValueError(f"{workers} workers need {needed} open files, and the system allows {hard}: raise ulimit -Hn")
+    if 0 <= soft < needed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
 
 
 def _thread_limits(workers: int) -> dict[str, str]:

@@ -14,7 +14,7 @@ from samea.evaluation.inline import Inline
 from samea.evaluation.protocol import Workers
 from samea.space import Space
 
-# Each process costs this one two threads and about ten open files, of which a login usually gets 1,024.
+# Each process costs this one two threads, and more of them than this have no cores on one machine.
 MAX_PROCESSES = 512
 
 

@@ -2,6 +2,7 @@ import ctypes
 import faulthandler
 import multiprocessing
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 
 import samea
@@ -109,6 +111,17 @@ def test_a_slow_start_does_not_count_against_the_timeout():
             return time.sleep, (1.2,)
 
     assert run(lambda x, slow: 1, args=(Slow(),), timeout=1, max_evals=1).success
+
+
+def test_workers_get_the_open_files_that_they_need_or_are_refused_at_once(spawn):
+    def cramped():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (psutil.Process().num_fds() + 8, 200))
+        assert run(sum, workers=2, max_evals=2).success
+        with pytest.raises(ValueError, match="ulimit"):
+            run(sum, workers=64)
+
+    (process := spawn(cramped)).join()
+    assert process.exitcode == 0
 
 
 def test_a_worker_killed_at_rest_costs_no_trial():
