@@ -11,6 +11,8 @@ from samea.trial import Report, Trial
 
 # The origins of the trials that the user brings. Known ones are free of charge.
 X0, KNOWN = "x0", "known"
+# The search models each simulated constraint, which at this many takes half a second a trial and gigabytes.
+MAX_CONSTRAINTS = 10_000
 
 
 class Ledger:
@@ -69,11 +71,16 @@ class Ledger:
         return self._numbered(Trial(self.next_id, x, origin))
 
     def check(self, report: Report) -> None:
-        """Refuse a report with another number of constraints than the first."""
+        """Refuse a report with another number of constraints than the first, or with too many."""
         if report.error is None and len(report.constraints) != self._constraints:
             if self._constraints is not None:
                 raise BadReturn(
                     f"got {len(report.constraints)} constraints, where earlier trials have {self._constraints}"
+                )
+            if len(report.constraints) > MAX_CONSTRAINTS:
+                raise BadReturn(
+                    f"got {len(report.constraints):,} constraints, and samea takes at most {MAX_CONSTRAINTS:,}: "
+                    "return the largest of each group, such as the peak stress in each part"
                 )
             self._constraints = len(report.constraints)
 

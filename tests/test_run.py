@@ -157,3 +157,9 @@ def test_the_progress_bar_shows_best_failures_and_time_left(capsys):
 def test_there_is_no_bar_without_a_terminal(capsys):
     run(q)
     assert capsys.readouterr() == ("", "")
+
+
+def test_too_many_constraints_are_refused_at_the_first_call():
+    with pytest.raises(samea.BadReturn, match="at most 10,000") as caught:
+        samea.optimize(lambda x: samea.Outcome(1, [0] * 10_001), [(0, 1)])
+    assert caught.value.result.nfev == 0
