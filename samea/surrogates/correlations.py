@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from samea.arrays import Array
 from samea.surrogates.base import ROUNDING
@@ -52,6 +53,26 @@ class Gaussian:
     def weighted_sum(self, offsets: Array, theta: Array, weights: Array) -> tuple[float, Array]:
         correlations = np.exp((offsets * offsets).dot(-theta))
         return correlations.dot(weights), (correlations * weights).dot(offsets) * theta * -2.0
+
+
+class Matern(Gaussian):
+    """(1 + r) exp(-r), where r² = 6 sum(theta * offset²): Matérn's of order 3/2, for functions with sharp bends."""
+
+    def between(self, A: Array, B: Array, theta: Array) -> Array:
+        r = self._distances(A, B, theta)
+        return (1 + r) * np.exp(-r)
+
+    def derivatives(self, Z: Array, theta: Array, R: Array, matrix: Array, vector: Array) -> tuple[Array, Array]:
+        """It falls with the squared offsets at the rate 3 exp(-r), where the Gaussian falls at the rate R."""
+        return super().derivatives(Z, theta, 3 * R / (1 + self._distances(Z, Z, theta)), matrix, vector)
+
+    def weighted_sum(self, offsets: Array, theta: Array, weights: Array) -> tuple[float, Array]:
+        r = np.sqrt(6 * (offsets * offsets).dot(theta))
+        terms = np.exp(-r) * weights
+        return terms.dot(1 + r), terms.dot(offsets) * theta * -6.0
+
+    def _distances(self, A: Array, B: Array, theta: Array) -> Array:
+        return cdist(A * np.sqrt(6 * theta), B * np.sqrt(6 * theta))
 
 
 @dataclass

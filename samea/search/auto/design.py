@@ -4,7 +4,6 @@ Its centre is the best trial in the archive's one ordering, so once feasible it 
 is not lost: it corrects the surrogates where it matters, and a merit function keeps the radius from shrinking for it.
 """
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +13,8 @@ from samea.arrays import Array
 from samea.search.auto.hops import Hops, landed
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.neighbors import Neighbors
-from samea.search.auto.region import Region
+from samea.search.auto.region import FRUITLESS, LEAST_RADIUS, LEAST_STEP, NARROW, NEGLIGIBLE, Region, logger
+from samea.search.auto.scout import Scout
 from samea.search.hazard import fence
 from samea.search.limited import Subproblem, rounded
 from samea.search.limits import DEPENDENT, Limits
@@ -23,19 +23,13 @@ from samea.search.subproblem import Ellipsoid
 from samea.search.trust_region import gain_ratio
 from samea.trial import Trial
 
-logger = logging.getLogger("samea")
-
 # A sample is the candidate with the lowest mean less so many deviations.
 DEVIATIONS = 3.0
 # In the merit, a breach costs twice its multiplier, plus this share of the objective's slope over its distance.
 PRICE = 0.3
-# The radius stays between these multiples of the spread. Constraints pin a step down, so long ones are safe.
-LEAST_RADIUS, MOST_RADIUS = 0.3, 30.0
-# A shorter step, in radii, teaches nothing.
-LEAST_STEP = 1e-5
-# The search has settled when, at this spread, so many steps in a row promise less than this share of the loss.
-NARROW, FRUITLESS, NEGLIGIBLE = 1e-2, 3, 1e-11
-# After a hop to other levels, the continuous variables are searched again from this spread.
+# The longest radius, in spreads. Constraints pin a step down, so long ones are safe.
+MOST_RADIUS = 30.0
+# After a gain by a hop or a scout, the continuous variables are searched again from this spread.
 REVIVED_SPREAD = 0.05
 
 
@@ -45,11 +39,13 @@ class DesignRegion(Region):
     fastest_fall = 0.75
     """The least that one step leaves of the spread. A centre held by constraints or levels travels little."""
     samples_after_success, samples_after_failure = 0.0, 1.0
+    scouting: type[Scout] = Scout
 
     def __init__(self, lineage: Lineage, neighbors: Neighbors, spread: float) -> None:
         super().__init__(lineage, neighbors, self.widening * spread)
         self.ledger, self.archive, self.space = lineage.context.ledger, lineage.archive, lineage.context.ledger.space
         self.hops = None if self.space.continuous.all() else Hops(lineage)
+        self.scout = self.scouting(lineage)
         self.path.append(lineage.best.point)
         self.fruitless, self.settled = 0, False
 
@@ -66,12 +62,17 @@ class DesignRegion(Region):
             if not self.settled:
                 yield from self.advance()
             if self.hops and not self.hops.done and (yield from self.hops.step()):
-                self.radius = self.spread = max(self.spread, REVIVED_SPREAD)
-                self.fruitless, self.settled = 0, False
+                self.revive()
+            if self.scout.active and (yield from self.scout.step()):
+                self.revive()
             self.done = self.settled and (not self.hops or self.hops.done)
         except np.linalg.LinAlgError:
             logger.debug("A local model could not be fitted.", exc_info=True)
             self.done = True
+
+    def revive(self) -> None:
+        self.radius = self.spread = max(self.spread, REVIVED_SPREAD)
+        self.fruitless, self.settled = 0, False
 
     def advance(self) -> Search[None]:
         self.fit()

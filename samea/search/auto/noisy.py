@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from samea.search.auto.design import LEAST_RADIUS, DesignRegion
+from samea.search.auto.design import DesignRegion
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.model import NOISE
 from samea.search.auto.neighbors import Neighbors, capacity
+from samea.search.auto.region import LEAST_RADIUS
+from samea.search.auto.scout import NoisyScout
 from samea.search.protocol import Search
 from samea.trial import Trial
 
@@ -25,6 +27,7 @@ PATIENCE = 40
 class NoisyRegion(DesignRegion):
     widening, fastest_fall = 2.0, 0.9
     samples_after_success = 0.5
+    scouting = NoisyScout
 
     def __init__(self, lineage: Lineage, neighbors: Neighbors, spread: float) -> None:
         super().__init__(lineage, neighbors, spread)
