@@ -1,4 +1,4 @@
-"""The memetic loop of `auto`: refine an individual, then breed the next in another basin."""
+"""The memetic loop of `auto`: refine an individual, try mutants of the best, then breed the next in another basin."""
 
 import math
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
 
+from samea.archive import Indices
 from samea.search.auto.design import DesignRegion
 from samea.search.auto.genes import OneGene
 from samea.search.auto.learning import Entrant, Learning
 from samea.search.auto.lineage import Lineage
-from samea.search.auto.neighbors import Neighbors, usable
+from samea.search.auto.neighbors import Neighbors, thinned, usable
 from samea.search.auto.newton import QuasiNewton
 from samea.search.auto.noisy import NoisyRegion
 from samea.search.auto.opening import survey
@@ -29,6 +30,8 @@ REGION_TURN = 4.0
 NEWTON_TURN = 0.5
 # With fewer variables than this, the trust region is quicker than BFGS even on smooth functions.
 NEWTON_VARIABLES = 15
+# Mutants of the best are tried until so many in a row gain less than this share of the loss.
+MUTANTS, NEGLIGIBLE = 2, 1e-6
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
@@ -55,14 +58,28 @@ class AutoAlgorithm:
     def run(self) -> Search[None]:
         population = Population(self.context)
         individual = yield from self.founder()
-        rows = usable(self.archive)
+        rows, spread = usable(self.archive), FIRST_SPREAD * math.sqrt(self.dimension)
         while True:
-            optimum = yield from self.refine(individual, Neighbors(self.archive, rows))
-            population.avoid(optimum)
+            self.optima.append((yield from self.refine(individual, rows, spread)))
+            population.avoid(self.optima[-1])
+            if self.settings.population and self.is_plain():
+                yield from self.descend_funnel(population)
             individual = yield from population.generation() if self.settings.population else self.stranger()
             while individual.failed:
                 individual = yield from self.stranger()
-            rows = np.union1d(population.outside(), self.archive.nearest(individual.point, 1))
+            rows = population.outside()
+
+    def descend_funnel(self, population: Population) -> Search[None]:
+        """Refine mutants of the best optimum, which may be a ripple on a slope too fine for the population to see."""
+        misses = 0
+        while misses < MUTANTS:
+            best, misses = min(self.optima, key=self.archive.rank), misses + 1
+            mutant, distance = yield from population.mutant(best)
+            if not mutant.failed:
+                optimum = yield from self.refine(mutant, thinned(self.archive, best.point, distance), distance)
+                if optimum.loss < best.loss - NEGLIGIBLE * abs(best.loss):
+                    self.optima.append(optimum)
+                    misses = 0
 
     def spare(self) -> Search[Any]:
         if self.learning:
@@ -84,16 +101,17 @@ class AutoAlgorithm:
     def best(self) -> Trial:
         return min(self.archive.trials, key=self.archive.rank)
 
-    def refine(self, individual: Trial, neighbors: Neighbors) -> Search[Trial]:
+    def refine(self, individual: Trial, rows: Indices, spread: float) -> Search[Trial]:
+        """The optimum that local searches reach from an individual, with models that start from these rows."""
+        neighbors = Neighbors(self.archive, np.union1d(rows, self.archive.nearest(individual.point, 1)))
         lineage = Lineage(self.context, individual)
-        self.learning = Learning(lineage, self.local_searches(lineage, neighbors), self.optima)
+        self.learning = Learning(lineage, self.local_searches(lineage, neighbors, spread), self.optima, spread)
         yield from self.learning.run()
         self.learning = None
-        self.optima.append(lineage.best)
         return lineage.best
 
-    def local_searches(self, lineage: Lineage, neighbors: Neighbors) -> list[Entrant]:
-        dimension, spread = self.dimension, FIRST_SPREAD * math.sqrt(self.dimension)
+    def local_searches(self, lineage: Lineage, neighbors: Neighbors, spread: float) -> list[Entrant]:
+        dimension = self.dimension
         if not self.is_plain():
             kind = NoisyRegion if self.context.ledger.noisy else DesignRegion
             return [Entrant(kind(lineage, neighbors, spread), math.inf)]

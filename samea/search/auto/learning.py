@@ -21,8 +21,8 @@ WAIT = 25.0
 RETRY = 5.0
 # An individual is given up when it would need more than so many turns like its last to beat the best of the others.
 HOPE = 6.0
-# Or when it comes this near to a better optimum, as a share of the cube's diagonal.
-SAME_BASIN = 0.02
+# Or when it comes this near to a better optimum, as a share of the spread that it started with.
+SAME_BASIN = 0.2
 # A smaller gain, as a share of the loss, is no reason to call a finished search back.
 NEGLIGIBLE = 1e-9
 
@@ -42,9 +42,9 @@ class Entrant:
 
 
 class Learning:
-    def __init__(self, lineage: Lineage, entrants: Sequence[Entrant], optima: Sequence[Trial]) -> None:
+    def __init__(self, lineage: Lineage, entrants: Sequence[Entrant], optima: Sequence[Trial], spread: float) -> None:
         """The first entrant is the trust region, which takes over whenever the leader is done."""
-        self.lineage, self.entrants, self.optima = lineage, entrants, optima
+        self.lineage, self.entrants, self.optima, self.spread = lineage, entrants, optima, spread
         self.active = entrants[0].search
         self.turn_length = TURN * lineage.dimension + 8
 
@@ -100,4 +100,4 @@ class Learning:
             return False
         distance = np.linalg.norm([optimum.point - best.point for optimum in better], axis=1).min()
         gap = best.loss - min(better, key=rank).loss
-        return distance < SAME_BASIN * math.sqrt(len(best.point)) or HOPE * self.lineage.gain(self.turn_length) < gap
+        return distance < SAME_BASIN * self.spread or HOPE * self.lineage.gain(self.turn_length) < gap

@@ -37,6 +37,13 @@ def cleared(archive: Archive, rows: Indices, room: Array | float, count: int) ->
     return np.array(kept, dtype=np.intp)
 
 
+def thinned(archive: Archive, centre: Array, scale: float) -> Indices:
+    """The best rows round a centre that lie apart, from which a model sees the shape at this scale and none finer."""
+    rows = usable(archive)
+    rows = rows[cdist([centre], archive.points[rows])[0] < 4 * scale]
+    return cleared(archive, rows[archive.losses[rows].argsort()], scale / 2, capacity(len(centre)))
+
+
 class Neighbors:
     """Starts from the given rows, and takes in every trial that ends later."""
 

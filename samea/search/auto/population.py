@@ -24,6 +24,8 @@ WIDENING = 1.5
 # Mutation is far above the paper's, because the local searches do the fine work.
 CROSSOVER_RATE = 0.9
 MUTATION_RATE = 0.3
+# The least and greatest distance of a mutant from the best, as shares of the diagonal; it is drawn on a log scale.
+MUTANT_DISTANCES = (0.005, 0.07)
 # Offspring that are paid for in a generation, for each variable.
 BROOD = 2.0
 # Each is the best of so many, by the model's mean less so many deviations.
@@ -67,6 +69,13 @@ class Population:
         """The landmarks that will not draw a new local search back into a closed niche."""
         rows = self.landmarks()
         return rows[self.clearance(self.archive.points[rows]) > 1]
+
+    def mutant(self, parent: Trial) -> Search[tuple[Trial, float]]:
+        """Evaluate a point near the parent, and return it with its distance."""
+        distance = self.diagonal * math.exp(self.rng.uniform(*np.log(MUTANT_DISTANCES)))
+        direction = self.rng.standard_normal(self.dimension)
+        point = parent.point + distance * direction / np.linalg.norm(direction)
+        return (yield Proposal(point.clip(0, 1), "offspring")), distance
 
     def generation(self) -> Search[Trial]:
         """Evaluate a brood, and return the best of it."""
