@@ -9,7 +9,7 @@ from samea.arrays import Array
 # One failure may be a fluke. A point whose nearest trials all failed is in a region that fails.
 WITNESSES = 2
 # A fence stands this share of the way from the successes to the failures, so that most steps up to it succeed.
-FENCE = 0.2
+FENCE = 0.1
 # A curved edge is flat only nearby: these shares of the nearest successes are tried in turn.
 NEIGHBORHOODS = (1.0, 0.5, 0.25)
 

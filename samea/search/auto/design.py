@@ -39,6 +39,7 @@ class DesignRegion(Region):
     fastest_fall = 0.75
     """The least that one step leaves of the spread. A centre held by constraints or levels travels little."""
     samples_after_success, samples_after_failure = 0.0, 1.0
+    spare_share = 1.0
     scouting: type[Scout] = Scout
 
     def __init__(self, lineage: Lineage, neighbors: Neighbors, spread: float) -> None:
@@ -129,9 +130,9 @@ class DesignRegion(Region):
         if tangents.size:
             self.metric = self.metric.adapted(*_along(tangents, hessian, pull))
 
-    def sample(self, middle: Array) -> Search[None]:
+    def sample(self, middle: Array, share: float = 1.0) -> Search[None]:
         self.owed = max(self.owed - 1, -self.samples_after_failure)
-        points = landed(self.ledger, middle + self.spread * self.directions())
+        points = landed(self.ledger, middle + share * self.spread * self.directions())
         if not len(points):
             self.fruitless += 1
             return

@@ -54,9 +54,14 @@ NARROW, FRUITLESS = 1e-2, 3
 TINY, STALL = 1e-4, 6
 # Fits before the first step, to tune the model to data that it has not seen.
 FIRST_FITS = 3
+# So many samples by idle workers teach as much as a step does. The region adapts that much faster, up to a limit.
+SPARES_PER_STEP, MOST_PACE = 3, 4
 
 
 class Region:
+    spare_share = 0.3
+    """How far from the step idle workers sample, in spreads."""
+
     def __init__(self, lineage: Lineage, neighbors: Neighbors, spread: float) -> None:
         self.lineage, self.neighbors, self.dimension = lineage, neighbors, lineage.dimension
         self.metric, self.model = Metric.round(self.dimension), LocalModel()
@@ -64,7 +69,7 @@ class Region:
         self.path: deque[Array] = deque(maxlen=self.dimension + 1)
         self.owed, self.began, self.done, self.fits = 0.0, 0, False, FIRST_FITS
         self.fence: tuple[Array, float] | None = None
-        self.target, self.fruitless = lineage.best.point, 0
+        self.target, self.fruitless, self.spares = lineage.best.point, 0, 0
 
     def resume(self) -> None:
         centre = self.lineage.best.point
@@ -86,11 +91,14 @@ class Region:
         self.owed += (SAMPLES_AFTER_SUCCESS if rho > 0.25 else SAMPLES_AFTER_FAILURE) * max(1, self.dimension / MANY)
         if self.owed >= 1:
             yield [self.sample(self.lineage.best.point) for _ in range(int(self.owed))]
-        self.follow()
+        self.fits, self.spares = min(1 + self.spares // SPARES_PER_STEP, MOST_PACE), 0
+        for _ in range(self.fits):
+            self.follow()
 
     def spare(self) -> Search[None]:
+        self.spares += 1
         if self.model.fitted:
-            yield from self.sample(self.target)
+            yield from self.sample(self.target, self.spare_share)
         else:
             yield from self.lineage.evaluate(self.target + self.spread * self.directions()[-1], "sample")
 
@@ -102,7 +110,6 @@ class Region:
             hessian = self.model.hessian()
             self.curvature = hessian.trace() / self.dimension / self.model.unit**2
             self.metric = self.metric.adapted(hessian, self.model.pull)
-        self.fits = 1
         self.fence = fence(archive, centre, self.metric.inverse, rows)
 
     def descend(self) -> Search[tuple[float, float]]:
@@ -119,10 +126,11 @@ class Region:
         trial = yield from self.lineage.evaluate(self.target, "trust-region", warp.undone(step.predicted))
         return gain_ratio(float(warp(centre.loss) - warp(trial.loss)), step.gain), min(step.length, 1)
 
-    def sample(self, middle: Array) -> Search[None]:
-        """Evaluate the candidate at the spread's distance that the model is most hopeful of."""
+    def sample(self, middle: Array, share: float = 1.0) -> Search[None]:
+        """Evaluate the candidate at this share of the spread that the model is most hopeful of."""
         self.owed = max(self.owed - 1, -SAMPLES_AFTER_FAILURE)
-        points = self.behind_fence(middle + self.spread * self.directions(), SAMPLE_CAUTION * self.spread).clip(0, 1)
+        distance = share * self.spread
+        points = self.behind_fence(middle + distance * self.directions(), SAMPLE_CAUTION * distance).clip(0, 1)
         means, deviations = self.model.predict(points)
         hopes = means - DEVIATIONS * deviations
         best = hopes.argmin()
