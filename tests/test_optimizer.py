@@ -71,7 +71,7 @@ def test_a_refused_tell_leaves_the_trial_open():
 
 
 def test_an_interrupted_ask_does_not_end_the_search(tmp_path):
-    interrupts = [KeyboardInterrupt]
+    interrupts = []
 
     def mutation(individual):
         if interrupts:
@@ -83,6 +83,7 @@ def test_an_interrupted_ask_does_not_end_the_search(tmp_path):
     with samea.Optimizer(B, strategy=strategy, seed=0, journal=tmp_path / "run.jsonl") as optimizer:
         for trial in optimizer.ask(4):
             optimizer.tell(trial, q(trial.x))
+        interrupts.append(KeyboardInterrupt)
         with pytest.raises(KeyboardInterrupt):
             optimizer.ask()
         for trial in optimizer.ask(3):
