@@ -23,7 +23,7 @@ from samea.variables import Variable
 Function = Callable[[dict[str, Any]], float]
 
 # Each suite's budget and its runs of each problem.
-SUITES = {"mixint-5": (250, 2), "mixint-10": (300, 1), "models": (80, 5)}
+SUITES = {"mixint-5": (250, 2), "mixint-10": (300, 1), "models": (80, 10)}
 MODEL_NAMES = {Part.TUNE: ["svr"], Part.REPORT: ["digits", "boosting"]}
 # A model's targets: shares of the way from the best value of any run up to the median after a tenth of the budget.
 MODEL_SHARES = np.logspace(0, -2, 21)

@@ -20,7 +20,7 @@ from samea.arrays import Array
 
 BUDGET, DIMENSION = 200, 3
 # Each suite's runs of each problem.
-SUITES = {"bbob": 1, "simulation": 8}
+SUITES = {"bbob": 2, "simulation": 12}
 SIMULATION_NAMES = {Part.TUNE: ["inventory"], Part.REPORT: ["production-line"]}
 # A simulation's true value is the mean of so many replications, the same ones at every point.
 REPLICATIONS = 4000

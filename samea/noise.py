@@ -1,6 +1,7 @@
 """A run's answer. Where values are noisy, the lowest is only the luckiest, so a model of its neighbours chooses."""
 
 import math
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist, pdist
 from samea.archive import Archive, Indices, smallest
 from samea.arrays import Array
 from samea.ledger import Ledger
+from samea.space import Design
 from samea.trial import Trial
 
 # Values within this many times the scatter of the best tell where the optimum is. Higher ones only strain the model.
@@ -19,6 +21,8 @@ MOST_POINTS, LEAST_POINTS = 300, 6
 VOTERS = 10
 # A point is judged at its estimate plus so many standard errors, so that one with little evidence does not win.
 CAUTION = 1.0
+# A design overrules the model if its repeats are lower by so many standard errors, once there are so many in all.
+OVERRULING, LEAST_REPEATS = 3.0, 4
 
 # Noise that nobody declared is looked for in a crowd of at least so many trials, this near to one of the lowest.
 CROWD, TIGHT = 12, 3e-3
@@ -45,8 +49,17 @@ def answer(ledger: Ledger) -> Answer | None:
         return None
     with np.errstate(all="ignore"):
         if ledger.noisy or shows_noise(archive):
-            return _by_evidence(archive, best)
+            return _audited(_by_evidence(archive, best), archive, best.maxcv)
     return Answer(best, best.loss, None)
+
+
+def draws(archive: Archive) -> list[list[Trial]]:
+    """The trials that succeeded, in a list for each design."""
+    by_design: defaultdict[Design | None, list[Trial]] = defaultdict(list)
+    for trial in archive.trials:
+        if not trial.failed:
+            by_design[trial.design].append(trial)
+    return list(by_design.values())
 
 
 def shows_noise(archive: Archive) -> bool:
@@ -80,9 +93,8 @@ def _between_twins(points: Array, losses: Array) -> float:
 
 
 def _by_evidence(archive: Archive, luckiest: Trial) -> Answer:
-    from samea.surrogates.smoothing import (
-        smoothed,
-    )  # This imports scikit-learn, which an exact run's load does without.
+    # This imports scikit-learn, which an exact run's load does without.
+    from samea.surrogates.smoothing import smoothed
 
     eligible = np.isfinite(archive.losses) & (archive.constraints.max(axis=1, initial=0) <= luckiest.maxcv)
     rows = _relevant(archive, np.flatnonzero(eligible))
@@ -91,6 +103,21 @@ def _by_evidence(archive: Archive, luckiest: Trial) -> Answer:
     means, errors = smoothed(archive.points[rows], archive.losses[rows])
     chosen = np.where(eligible[rows], means + CAUTION * errors, np.inf).argmin()
     return Answer(archive.trials[rows[chosen]], float(means[chosen]), float(errors[chosen]))
+
+
+def _audited(modelled: Answer, archive: Archive, maxcv: float) -> Answer:
+    """A model smooths a narrow dip away, but repeats prove it. The first draw is left out, since it was picked."""
+    groups = [(trials, np.array([trial.loss for trial in trials])) for trials in draws(archive) if len(trials) > 1]
+    repeats = sum(len(losses) - 1 for _, losses in groups)
+    if repeats < LEAST_REPEATS:
+        return modelled
+    variance = sum(len(losses) * losses.var() for _, losses in groups) / repeats
+    chosen, bar = modelled, modelled.loss
+    for trials, losses in groups:
+        mean, error = float(losses[1:].mean()), math.sqrt(variance / (len(losses) - 1))
+        if mean + OVERRULING * error < bar and all(trial.maxcv <= maxcv for trial in trials):
+            chosen, bar = Answer(trials[-1], mean, error), mean + OVERRULING * error
+    return chosen
 
 
 def _relevant(archive: Archive, eligible: Indices) -> Indices:

@@ -124,3 +124,23 @@ def test_undeclared_noise_is_noticed_and_the_luckiest_draw_is_not_the_answer(siz
 def test_a_rugged_function_is_not_taken_for_noise(exact):
     result = samea.optimize(exact, SQUARE, max_evals=150, seed=0)
     assert (result.fun, result.stderr) == (min(trial.value for trial in result.history), None)
+
+
+def test_a_variable_that_is_flat_near_the_start_is_still_searched_under_noise():
+    def shelf(x):
+        return 5 * (x[0] - 0.3) ** 2 + 5 * x[1] ** 2 + 1 - np.exp(-(((x[2] + 0.8) / 0.25) ** 2))
+
+    runs = [
+        samea.optimize(with_noise(shelf, 0.3, s), [(-1, 1)] * 3, noisy=True, max_evals=120, seed=s) for s in range(3)
+    ]
+    assert np.median([shelf(run.x) for run in runs]) < 0.3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_repeats_keep_a_narrow_dip_from_being_smoothed_away(seed):
+    def hashed(x):
+        return np.random.default_rng(x.view(np.uint64)).random()
+
+    result = samea.optimize(with_noise(hashed, 0.01, seed), SQUARE, noisy=True, max_evals=90, seed=seed)
+    assert hashed(result.x) < 0.1
+    assert abs(result.fun - hashed(result.x)) < 0.04

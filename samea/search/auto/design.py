@@ -64,12 +64,15 @@ class DesignRegion(Region):
                 yield from self.advance()
             if self.hops and not self.hops.done and (yield from self.hops.step()):
                 self.revive()
-            if self.scout.active and (yield from self.scout.step()):
+            if self.needs_scouts() and (yield from self.scout.step()):
                 self.revive()
             self.done = self.settled and (not self.hops or self.hops.done)
         except np.linalg.LinAlgError:
             logger.debug("A local model could not be fitted.", exc_info=True)
             self.done = True
+
+    def needs_scouts(self) -> bool:
+        return self.scout.active
 
     def revive(self) -> None:
         self.radius = self.spread = max(self.spread, REVIVED_SPREAD)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samea.noise import draws
 from samea.search.auto.design import DesignRegion
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.model import NOISE
@@ -22,6 +23,10 @@ CAUTION = 0.5
 FIRST_NOISE = 0.03
 # The search has settled when noise has held its spread up for so many steps a variable.
 PATIENCE = 40
+# Scouts are sent while noise exceeds this share of the run's descent. A wide model misses finer detail than that.
+LOUD = 0.02
+# The luckiest trial is repeated after so many trials, and again whenever their number has grown by this factor.
+FIRST_AUDIT, AUDIT_GROWTH = 30, 1.3
 
 
 class NoisyRegion(DesignRegion):
@@ -33,6 +38,7 @@ class NoisyRegion(DesignRegion):
         super().__init__(lineage, neighbors, spread)
         self.chosen, self.repeated, self.held_up = lineage.best, False, 0
         self.model.next_weights[NOISE] = FIRST_NOISE
+        self.audit_due = max(FIRST_AUDIT, AUDIT_GROWTH * len(self.archive))
 
     @property
     def centre(self) -> Trial:
@@ -42,7 +48,15 @@ class NoisyRegion(DesignRegion):
         if not self.repeated:
             self.repeated = True
             yield from self.lineage.evaluate(self.chosen.point, "repeat")
+        if len(self.archive) >= self.audit_due:
+            self.audit_due = AUDIT_GROWTH * len(self.archive)
+            yield from self.lineage.evaluate(self.luckiest().point, "repeat")
         yield from super().advance()
+
+    def luckiest(self) -> Trial:
+        """The best of the designs that were drawn once. Its repeat shows whether it was luck or a narrow dip."""
+        once = [trials[0] for trials in draws(self.archive) if len(trials) == 1]
+        return min(once, key=self.archive.rank, default=self.chosen)
 
     def fit(self) -> None:
         crowd = np.sum(self.metric.lengths(self.archive.points - self.chosen.point) < WITHIN * self.spread)
@@ -57,6 +71,16 @@ class NoisyRegion(DesignRegion):
     def level(self) -> float:
         return self.model(self.chosen.point)[0]
 
+    def noise(self) -> float:
+        """Its deviation, on the model's scale."""
+        return float(np.sqrt(self.model.variance * self.model.weights[NOISE]))
+
+    def needs_scouts(self) -> bool:
+        first = self.archive.losses[np.isfinite(self.archive.losses)][: 2 * self.dimension + 1]
+        level, undone = self.level(), self.model.warp.undone
+        noise, descent = undone(level + self.noise()) - undone(level), np.median(first) - undone(level)
+        return self.scout.active and bool(noise > LOUD * descent)
+
     def follow(self) -> None:
         self.lineage.best, least = self.chosen, self.least_spread()
         super().follow()
@@ -67,5 +91,5 @@ class NoisyRegion(DesignRegion):
 
     def least_spread(self) -> float:
         means = self.model.predict((self.chosen.point + self.spread * self.directions()).clip(0, 1))[0]
-        rise, noise = np.abs(means - self.level()).mean(), np.sqrt(self.model.variance * self.model.weights[NOISE])
-        return self.spread * np.exp(RISE_RATE / self.dimension * np.fmin(np.log(RISE * noise / rise), 1))
+        rise = np.abs(means - self.level()).mean()
+        return self.spread * np.exp(RISE_RATE / self.dimension * np.fmin(np.log(RISE * self.noise() / rise), 1))
