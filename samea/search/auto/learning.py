@@ -22,7 +22,7 @@ RETRY = 5.0
 # An individual is given up when it would need more than so many turns like its last to beat the best of the others.
 HOPE = 6.0
 # Or when it comes this near to a better optimum, as a share of the spread that it started with.
-SAME_BASIN = 0.2
+SAME_BASIN = 0.03
 # A smaller gain, as a share of the loss, is no reason to call a finished search back.
 NEGLIGIBLE = 1e-9
 
