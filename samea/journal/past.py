@@ -56,7 +56,7 @@ class Past:
         for line, event in self.events():
             try:
                 enter(ledger, labelled, event)
-            except (ValueError, BadReturn) as error:
+            except (ValueError, OverflowError, BadReturn) as error:
                 raise damaged(self.path, line, str(error)) from None
         return self.rounded_off(ledger)
 
@@ -68,7 +68,7 @@ class Past:
         designs = {}
         for record in self.records.values():
             if ledger.constraints and isinstance(record, Ask | Known):
-                with suppress(ValueError):
+                with suppress(ValueError, OverflowError):
                     designs[record.id] = labelled.design(record.x)
         return (number for number, design in designs.items() if not ledger.allows(design))
 

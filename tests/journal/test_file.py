@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import re
 import resource
 import signal
 import time
@@ -41,6 +42,7 @@ def without_line(content, number):
         (lambda content: content.replace(b'"tell","id":1', b'"tell","id":0'), "line 7 .trial 0 is not open"),
         (lambda content: content.replace(b'"value"', b'"valve"', 1), "damaged at line 5"),
         (lambda content: content.replace(b'"x":[', b'"x":[0,', 1), "damaged at line 4"),
+        (lambda content: re.sub(rb'"x":\[[^,]*', b'"x":[' + b"9" * 400, content), "damaged at line 4"),
         (lambda content: content.replace(b'"low"', b'"lo"', 1), "damaged at line 2"),
         (lambda content: without_line(content, 2), "no start record"),
         (lambda content: content + b"junk\n", "damaged at line 13"),
