@@ -81,7 +81,6 @@ class Crossing:
         }
         self.options["x0"] = self.x(self.anchor) if self.cheap or rng.random() < 0.2 else None
         points = [self.draw() for _ in range(rng.choice([0, 0, 1, 15]))]
-        points = [] if self.noisy else points
         self.options["known"] = (list(map(self.x, points)), list(map(self.outcome, points))) if points else None
 
     def x(self, entries):

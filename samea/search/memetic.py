@@ -135,7 +135,7 @@ class MemeticAlgorithm:
 
     def first_generation(self) -> list[Proposal]:
         known = sorted(self.archive.trials, key=self.archive.rank)[: self.settings.population]
-        founders = [Proposal(trial.point, trial.origin) for trial in known if not trial.failed]
+        founders = [Proposal(trial.point, "initial") for trial in known if not trial.failed]
         return founders + [self.stranger() for _ in range(self.settings.population - len(founders))]
 
     def stranger(self) -> Proposal:
