@@ -13,7 +13,7 @@ from samea.arrays import Array
 from samea.search.auto.hops import Hops, landed
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.neighbors import Neighbors
-from samea.search.auto.region import FRUITLESS, LEAST_RADIUS, LEAST_STEP, NARROW, NEGLIGIBLE, Region, logger
+from samea.search.auto.region import FRUITLESS, LEAST_RADIUS, LEAST_STEP, NARROW, NEGLIGIBLE, Region
 from samea.search.auto.scout import Scout
 from samea.search.hazard import fence
 from samea.search.limited import Subproblem, rounded
@@ -21,7 +21,6 @@ from samea.search.limits import DEPENDENT, Limits
 from samea.search.protocol import Search
 from samea.search.subproblem import Ellipsoid
 from samea.search.trust_region import gain_ratio
-from samea.trial import Trial
 
 # A sample is the candidate with the lowest mean less so many deviations.
 DEVIATIONS = 3.0
@@ -50,26 +49,18 @@ class DesignRegion(Region):
         self.path.append(lineage.best.point)
         self.fruitless, self.settled = 0, False
 
-    @property
-    def centre(self) -> Trial:
-        return self.lineage.best
-
     def resume(self) -> None:
         super().resume()
         self.fruitless, self.settled = 0, False
 
-    def step(self) -> Search[None]:
-        try:
-            if not self.settled:
-                yield from self.advance()
-            if self.hops and not self.hops.done and (yield from self.hops.step()):
-                self.revive()
-            if self.needs_scouts() and (yield from self.scout.step()):
-                self.revive()
-            self.done = self.settled and (not self.hops or self.hops.done)
-        except np.linalg.LinAlgError:
-            logger.debug("A local model could not be fitted.", exc_info=True)
-            self.done = True
+    def work(self) -> Search[None]:
+        if not self.settled:
+            yield from self.advance()
+        if self.hops and not self.hops.done and (yield from self.hops.step()):
+            self.revive()
+        if self.needs_scouts() and (yield from self.scout.step()):
+            self.revive()
+        self.done = self.settled and (not self.hops or self.hops.done)
 
     def needs_scouts(self) -> bool:
         return self.scout.active
@@ -78,20 +69,11 @@ class DesignRegion(Region):
         self.radius = self.spread = max(self.spread, REVIVED_SPREAD)
         self.fruitless, self.settled = 0, False
 
-    def advance(self) -> Search[None]:
-        self.fit()
-        rho, length = yield from self.descend()
-        self.radius *= max(1, 2 * length) if rho > 0.75 else 1 if rho > 0.25 else 0.5
-        self.owed += self.samples_after_success if rho > 0.25 else self.samples_after_failure
-        yield [self.sample(self.centre.point) for _ in range(int(self.owed))]
-        self.follow()
-
     def fit(self) -> None:
         centre = self.centre.point
         self.rows = rows = self.neighbors.nearest(centre, self.metric)
         for _ in range(self.fits):
             self.model.fit(centre, self.metric, self.archive.points[rows], self.archive.losses[rows])
-        self.fits = 1
         self.fence = fence(self.archive, centre, self.metric.inverse, rows)
         self.limits = Limits(self.ledger, centre, rows, self.metric.inverse)
 

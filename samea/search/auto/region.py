@@ -18,12 +18,10 @@ from samea.search.hazard import fence
 from samea.search.protocol import Search
 from samea.search.subproblem import Ellipsoid, solve
 from samea.search.trust_region import gain_ratio
+from samea.trial import Trial
 
 logger = logging.getLogger("samea")
 
-# Samples owed after a step that kept its promise, and after one that did not.
-SAMPLES_AFTER_SUCCESS = 0.25
-SAMPLES_AFTER_FAILURE = 2.0
 # Past this many variables, samples grow in proportion: each tells less, and each fit costs more.
 MANY = 20
 # A sample is the best of so many candidates, this share of them along one variable, by mean less deviations.
@@ -59,6 +57,8 @@ SPARES_PER_STEP, MOST_PACE = 3, 4
 
 
 class Region:
+    samples_after_success, samples_after_failure = 0.25, 2.0
+    """Samples owed after a step that kept its promise, and after one that did not."""
     spare_share = 0.3
     """How far from the step idle workers sample, in spreads."""
 
@@ -71,6 +71,10 @@ class Region:
         self.fence: tuple[Array, float] | None = None
         self.target, self.fruitless, self.spares = lineage.best.point, 0, 0
 
+    @property
+    def centre(self) -> Trial:
+        return self.lineage.best
+
     def resume(self) -> None:
         centre = self.lineage.best.point
         near = self.lineage.archive.points[self.neighbors.nearest(centre, self.metric)[: 2 * self.dimension + 1]]
@@ -81,16 +85,22 @@ class Region:
 
     def step(self) -> Search[None]:
         try:
-            self.fit()
+            yield from self.work()
         except np.linalg.LinAlgError:
-            logger.debug("The local model could not be fitted.", exc_info=True)
+            logger.debug("A model could not be fitted.", exc_info=True)
             self.done = True
-            return
+
+    def work(self) -> Search[None]:
+        """What a step does. A subclass may add moves of other kinds."""
+        return self.advance()
+
+    def advance(self) -> Search[None]:
+        self.fit()
         rho, length = yield from self.descend()
         self.radius *= max(1, 2 * length) if rho > 0.75 else 1 if rho > 0.25 else SHRINK
-        self.owed += (SAMPLES_AFTER_SUCCESS if rho > 0.25 else SAMPLES_AFTER_FAILURE) * max(1, self.dimension / MANY)
-        if self.owed >= 1:
-            yield [self.sample(self.lineage.best.point) for _ in range(int(self.owed))]
+        samples = self.samples_after_success if rho > 0.25 else self.samples_after_failure
+        self.owed += samples * max(1, self.dimension / MANY)
+        yield [self.sample(self.centre.point) for _ in range(int(self.owed))]
         self.fits, self.spares = min(1 + self.spares // SPARES_PER_STEP, MOST_PACE), 0
         for _ in range(self.fits):
             self.follow()
@@ -128,7 +138,7 @@ class Region:
 
     def sample(self, middle: Array, share: float = 1.0) -> Search[None]:
         """Evaluate the candidate at this share of the spread that the model is most hopeful of."""
-        self.owed = max(self.owed - 1, -SAMPLES_AFTER_FAILURE)
+        self.owed = max(self.owed - 1, -self.samples_after_failure)
         distance = share * self.spread
         points = self.behind_fence(middle + distance * self.directions(), SAMPLE_CAUTION * distance).clip(0, 1)
         means, deviations = self.model.predict(points)
