@@ -92,3 +92,13 @@ def test_a_search_goes_on_from_known_points_without_a_new_survey():
     second = samea.optimize(valley, [(-2, 3)] * 4, max_evals=60, seed=2, known=first)
     assert "initial" not in origins(second)
     assert second.fun < first.fun
+
+
+@pytest.mark.parametrize(
+    ("name", "instance"),
+    [("rosenbrock", 105), ("griewank", 112), ("ackley", 102)],
+    ids=["a valley that looks like a sum", "a start within 1e-6 of the optimum", "the tip of a cone"],
+)
+def test_a_search_neither_crawls_nor_stops_short(name, instance):
+    problem = SUITES["classics-10"].build(name, instance)
+    assert samea.optimize(problem.function, problem.bounds, max_evals=2500, seed=instance, target=1e-8).fun <= 1e-8

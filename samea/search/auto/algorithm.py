@@ -28,6 +28,8 @@ FIRST_SPREAD = 0.1
 REGION_TURN = 4.0
 # That of BFGS, in gradients a variable: it pays late, once it has learnt the curvature.
 NEWTON_TURN = 0.5
+# That of the search along each variable, in proposals a variable. It must end, since what looks like a sum may not be.
+ONE_GENE_TURN = 60.0
 # With fewer variables than this, the trust region is quicker than BFGS even on smooth functions.
 NEWTON_VARIABLES = 15
 # Mutants of the best are tried until so many in a row gain less than this share of the loss.
@@ -118,7 +120,7 @@ class AutoAlgorithm:
         region, many = Region(lineage, neighbors, spread), dimension >= NEWTON_VARIABLES
         entrants = [Entrant(region, 1 if many else REGION_TURN * dimension)]
         if self.settings.one_gene and self.separable and not self.optima:
-            entrants.append(Entrant(OneGene(lineage), math.inf))
+            entrants.append(Entrant(OneGene(lineage), ONE_GENE_TURN * dimension))
         if self.settings.quasi_newton and many:
             entrants.append(Entrant(QuasiNewton(lineage, region), NEWTON_TURN * dimension**2))
         return entrants

@@ -1,6 +1,7 @@
 """The first evaluations: two along each variable, and a test of whether the variables act apart."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samea.search.auto.line import parabolas
 from samea.search.auto.lineage import Lineage
@@ -24,11 +25,16 @@ def survey(lineage: Lineage) -> Search[bool]:
     effects, genes, start = losses - losses[:, 1:2], np.arange(len(arms)), arms[0][1]
     # The worse arms were never the base of another point, so no sum of them is right by construction.
     worse = np.where(effects[:, 0] > effects[:, 2], 0, 2)
-    test = yield from lineage.evaluate(places[genes, worse], "initial")
-    error = test.loss - start.loss - effects[genes, worse].sum()
+
+    def adds_up(picks: NDArray[np.intp]) -> Search[bool]:
+        test, terms = (yield from lineage.evaluate(places[genes, picks], "initial")), effects[genes, picks]
+        return bool(abs(test.loss - start.loss - terms.sum()) < ADDITIVE * np.abs(terms).sum())
+
+    # Interactions can cancel by chance, but hardly twice.
+    additive = (yield from adds_up(worse)) and (yield from adds_up(np.where(genes % 2, worse, 2 - worse)))
     vertices, bends = parabolas(places.T, effects.T)
     yield from lineage.evaluate(np.where(bends[0] > 0, vertices[0], places[genes, effects.argmin(axis=1)]), "initial")
-    return bool(abs(error) < ADDITIVE * np.abs(effects[genes, worse]).sum())
+    return additive
 
 
 def _arm(lineage: Lineage, gene: int) -> Search[list[Trial]]:

@@ -45,10 +45,10 @@ LEAST_STEP = 1e-5
 # A smaller gain, as a share of the loss, is rounding.
 NEGLIGIBLE = 1e-11
 # The search is done at this spread;
-LEAST_SPREAD = 1e-9
+LEAST_SPREAD = 1e-10
 # or under this one, when so many steps in a row promise a negligible gain;
 NARROW, FRUITLESS = 1e-2, 3
-# or under this one, when so many proposals a variable have made one.
+# or under this one, when so many proposals a variable have made one, and the samples are close to the best.
 TINY, STALL = 1e-4, 6
 # Fits before the first step, to tune the model to data that it has not seen.
 FIRST_FITS = 3
@@ -172,5 +172,6 @@ class Region:
         self.radius = min(max(self.radius, LEAST_RADIUS * self.spread), MOST_RADIUS * self.spread)
         window = STALL * (self.dimension + 2)
         worked = len(self.lineage.losses) - self.began > window
-        stalled = worked and self.spread < TINY and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss)
+        close = self.spread < TINY and self.model.warp.typical < abs(best.loss)
+        stalled = worked and close and self.lineage.gain(window) <= NEGLIGIBLE * abs(best.loss)
         self.done = stalled or self.fruitless >= FRUITLESS or self.spread < LEAST_SPREAD
