@@ -8,7 +8,7 @@ import typer
 
 from benchmarks.harness import Job, Run, cache_folder, run_jobs
 from benchmarks.records import lower_record
-from benchmarks.report import draw_curves, problem_table, summary_table
+from benchmarks.report import draw_curves, overview_table, problem_table, summary_table
 from benchmarks.scoring import Scored, Scores
 from benchmarks.solvers import PEERS, Solver, solver_named
 from benchmarks.suites import SUITES, Part, Suite
@@ -90,6 +90,7 @@ def main(
         typer.echo(f"### {title}\n\n{summary_table(results, chosen[0].name)}\n")
         if by_problem:
             typer.echo(f"{problem_table(results, each.problems(part))}\n")
+    typer.echo(f"### Speed-ups (and final scores)\n\n{overview_table(panels, chosen[0].name)}\n")
     path = plot or cache_folder() / "curves.png"
     draw_curves(panels, chosen[0].name, path)
     typer.echo(f"The curves are in {path}", err=True)

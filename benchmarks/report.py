@@ -40,13 +40,33 @@ def summary_table(results: Mapping[str, Scores], ours: str) -> str:
     return markdown(header, rows)
 
 
+def overview_table(suites: Mapping[str, Mapping[str, Scores]], ours: str) -> str:
+    """A row for each suite: our scores, and for each other solver our speed-up over it and its final score."""
+    others = _others(suites, ours)
+
+    def cell(results: Mapping[str, Scores], name: str) -> str:
+        speed = _comparison(results[ours], results[name])[0] if name in results else ""
+        return f"{speed} ({score_at(results[name].curve(), 1):.0f})" if speed else ""
+
+    rows = [
+        [title, _progress(results[ours]), *(cell(results, name) for name in others)]
+        for title, results in suites.items()
+        if ours in results
+    ]
+    return markdown(["Suite", ours, *others], rows)
+
+
+def _others(suites: Mapping[str, Mapping[str, Scores]], ours: str) -> list[str]:
+    return list(dict.fromkeys(name for results in suites.values() for name in results if name != ours))
+
+
+def _progress(scores: Scores) -> str:
+    return " / ".join(f"{score_at(scores.curve(), share):.0f}" for share in SHOWN_SHARES[1:])
+
+
 def problem_table(results: Mapping[str, Scores], problems: Sequence[str]) -> str:
     """A row for each problem: each solver's score at a quarter, half and all of the budget."""
-
-    def cell(scores: Scores) -> str:
-        return " / ".join(f"{score_at(scores.curve(), share):.0f}" for share in SHOWN_SHARES[1:])
-
-    rows = [[problem, *(cell(scores.on_problem(problem)) for scores in results.values())] for problem in problems]
+    rows = [[name, *(_progress(scores.on_problem(name)) for scores in results.values())] for name in problems]
     return markdown(["Problem", *results], rows)
 
 
@@ -56,8 +76,7 @@ def draw_curves(suites: Mapping[str, Mapping[str, Scores]], ours: str, path: Pat
 
     columns, rows = min(len(suites), PLOT_COLUMNS), -(-len(suites) // PLOT_COLUMNS)
     figure = Figure(figsize=(4.2 * columns + 2, 3.2 * rows), layout="constrained")
-    others = list(dict.fromkeys(name for results in suites.values() for name in results if name != ours))
-    lines = {}
+    others, lines = _others(suites, ours), {}
     for panel, (title, results) in enumerate(suites.items(), start=1):
         axes = figure.add_subplot(rows, columns, panel, title=title, xlim=(0, 100))
         axes.set(xlabel="Budget spent, %", ylabel="Targets reached, %")

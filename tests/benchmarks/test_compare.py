@@ -21,6 +21,7 @@ def test_the_command_runs_keeps_and_shows_whole_instances_only(command, cache):
     first = command(line).stdout
     assert "\n| SLSQP |" in first
     assert "\n| rosenbrock |" in first
+    assert "\n| Shifted classics, 10 variables, 100 D |" in first
     assert (cache / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert command(f"{line} --table-only").stdout == first
     next(cache.glob("slsqp/step*")).unlink()
