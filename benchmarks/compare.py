@@ -90,7 +90,8 @@ def main(
         typer.echo(f"### {title}\n\n{summary_table(results, chosen[0].name)}\n")
         if by_problem:
             typer.echo(f"{problem_table(results, each.problems(part))}\n")
-    typer.echo(f"### Speed-ups (and final scores)\n\n{overview_table(panels, chosen[0].name)}\n")
+    if len(panels) > 1:
+        typer.echo(f"### Speed-ups (and final scores)\n\n{overview_table(panels, chosen[0].name)}\n")
     path = plot or cache_folder() / "curves.png"
     draw_curves(panels, chosen[0].name, path)
     typer.echo(f"The curves are in {path}", err=True)

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import pytest
 import typer
@@ -21,11 +22,18 @@ def test_the_command_runs_keeps_and_shows_whole_instances_only(command, cache):
     first = command(line).stdout
     assert "\n| SLSQP |" in first
     assert "\n| rosenbrock |" in first
-    assert "\n| Shifted classics, 10 variables, 100 D |" in first
     assert (cache / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert command(f"{line} --table-only").stdout == first
     next(cache.glob("slsqp/step*")).unlink()
     assert "| SLSQP" not in command(f"{line} --table-only").stdout
+
+
+def test_several_suites_get_one_table_of_speed_ups(command):
+    line = "--suite classics-10 --suite classics-50 --solver slsqp --solver annealing --instances 1 --workers 1"
+    header, _, *rows = command(line).stdout.partition("### Speed-ups (and final scores)")[2].strip().splitlines()
+    assert header == "| Suite | SLSQP | Dual annealing |"
+    assert len(rows) == 2
+    assert re.fullmatch(r"\| Shifted classics, 50 variables, 20 D \| \d+ / \d+ / \d+ \| [\d.]+ \(\d+\) \|", rows[1])
 
 
 def test_a_missing_peer_is_named(command, monkeypatch):
