@@ -76,10 +76,13 @@ class NoisyRegion(DesignRegion):
         return float(np.sqrt(self.model.variance * self.model.weights[NOISE]))
 
     def needs_scouts(self) -> bool:
+        return super().needs_scouts() and self.is_loud()
+
+    def is_loud(self) -> bool:
         first = self.archive.losses[np.isfinite(self.archive.losses)][: 2 * self.dimension + 1]
         level, undone = self.level(), self.model.warp.undone
         noise, descent = undone(level + self.noise()) - undone(level), np.median(first) - undone(level)
-        return self.scout.active and bool(noise > LOUD * descent)
+        return bool(noise > LOUD * descent)
 
     def follow(self) -> None:
         self.lineage.best, least = self.chosen, self.least_spread()
