@@ -16,7 +16,7 @@ from benchmarks.peers import REACH, Task
 from benchmarks.report import markdown
 from benchmarks.studies import coco, geometric_mean, kept
 from benchmarks.suites import Part
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 ALLOWED, UNSOLVED, CLOSE = 500, 1000, 1e-3
 # The peers close in from outside, so they may break a constraint by this much. samea may not.

@@ -21,9 +21,9 @@ from benchmarks.report import SHOWN_SHARES, markdown
 from benchmarks.scoring import score_at, score_curve
 from benchmarks.solvers import Solver, source_digest
 from benchmarks.suites import Part
-from samea.arrays import Array
-from samea.spelling import unknown
-from samea.strategies import PAPER, resolve
+from samea.search.strategies import PAPER, resolve
+from samea.support.arrays import Array
+from samea.support.spelling import unknown
 
 DIMENSION = 10
 EVALUATIONS_PER_VARIABLE = 600

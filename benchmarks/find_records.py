@@ -12,7 +12,7 @@ from benchmarks.problem import Problem
 from benchmarks.real import SIMULATIONS
 from benchmarks.records import Record, records, store
 from benchmarks.solvers import PEERS
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 SEARCHERS = ("slsqp", "ipop-cma", "annealing")
 DESIGNS = 51  # Random designs of 2 D points, of which the median one is typical.

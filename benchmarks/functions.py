@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.problem import Function, Problem, instance_generator
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 SHIFT = 0.8  # A shifted optimum lies in this middle share of the box, as BBOB's do.
 

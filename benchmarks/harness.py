@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from benchmarks.problem import Problem
 from benchmarks.solvers import Solver
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 

@@ -13,8 +13,8 @@ import numpy as np
 import typer
 
 import samea
-from samea.arrays import Array
-from samea.trial import Report
+from samea.support.arrays import Array
+from samea.trials.trial import Report
 
 VARIABLES = 10
 BOUNDS = [(-5.0, 5.0)] * VARIABLES

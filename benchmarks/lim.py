@@ -14,8 +14,8 @@ from benchmarks.functions import PAPER_FUNCTIONS
 from benchmarks.harness import cache_folder
 from benchmarks.metamodels.claims import Claim, leads
 from benchmarks.report import markdown
-from samea.arrays import Array
-from samea.strategies import PAPER
+from samea.search.strategies import PAPER
+from samea.support.arrays import Array
 from samea.surrogates import correlation, rmse
 
 Metric = Callable[[Array, Array], float]

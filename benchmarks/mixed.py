@@ -17,8 +17,8 @@ from benchmarks.scoring import score_at, score_curve, speed_up
 from benchmarks.studies import coco, kept
 from benchmarks.suites import BBOB, Part
 from benchmarks.tuning import MODELS, Tuning
-from samea.arrays import Array
-from samea.variables import Variable
+from samea.problem.variables import Variable
+from samea.support.arrays import Array
 
 Function = Callable[[dict[str, Any]], float]
 

@@ -16,7 +16,7 @@ from benchmarks.report import markdown
 from benchmarks.stochastic import SIMULATIONS
 from benchmarks.studies import geometric_mean, kept
 from benchmarks.suites import BBOB, Part, bbob
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 BUDGET, DIMENSION = 200, 3
 # Each suite's runs of each problem.

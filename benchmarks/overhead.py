@@ -14,8 +14,8 @@ import samea
 from benchmarks.functions import classic
 from benchmarks.problem import Problem
 from benchmarks.report import markdown
-from samea.arrays import Array
 from samea.search import subproblem
+from samea.support.arrays import Array
 
 DIMENSION = 10
 INSTANCE = 101

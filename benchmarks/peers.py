@@ -13,7 +13,7 @@ import numpy as np
 from scipy import optimize
 
 from benchmarks.problem import Function
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 REACH = 5.0  # BBOB's box, the scale on which most of these defaults were chosen.
 INNER = 4.0  # Restarts begin, and PyBADS's plausible box ends, this far from the centre at most.

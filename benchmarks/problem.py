@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 Function = Callable[[Array], float]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.harness import Run
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 STEPS = 1000  # Curves are sampled at shares of the budget, because budgets differ within a suite.
 SHARES = np.arange(1, STEPS + 1) / STEPS

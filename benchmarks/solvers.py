@@ -15,10 +15,10 @@ import numpy as np
 import samea
 from benchmarks import peers
 from benchmarks.problem import Function
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # Parts of the package that cannot change which points a serial run evaluates.
-EDGES = {"__main__", "cli", "evaluation", "integrations", "journal", "monitor", "plot", "spelling", "tables", "text"}
+EDGES = {"__main__", "analysis", "cli", "evaluation", "integrations", "plot", "run", "storage", "support", "tables"}
 
 
 @dataclass(frozen=True)

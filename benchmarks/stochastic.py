@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 DAYS, CUSTOMERS = 100, 100
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import cache_folder
 from benchmarks.solvers import samea_solver
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 
 def kept(study: str, solver: str, label: str, run: Callable[[], ArrayLike], ours: bool = False) -> Array:

@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_limits
 import samea
 from benchmarks.functions import PAPER_FUNCTIONS, classic
 from benchmarks.harness import Stop
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates import GaussianProcess, build, r2, rmse
 from samea.surrogates.base import standardise, unit_box
 

@@ -24,9 +24,10 @@ from scipy.optimize import LinearConstraint, NonlinearConstraint, minimize
 
 import samea
 from benchmarks import journal
-from samea import strategies, surrogates
-from samea.arrays import Array
+from samea import surrogates
 from samea.cli import viewing
+from samea.search import strategies
+from samea.support.arrays import Array
 
 Case = Iterator[None]
 VARIABLES = journal.VARIABLES

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn import datasets, decomposition, ensemble, model_selection, pipeline, preprocessing, svm
 
 from samea import Choice, Integer, Real
-from samea.arrays import Array
-from samea.variables import Variable
+from samea.problem.variables import Variable
+from samea.support.arrays import Array
 
 SCALERS = {
     "standard": preprocessing.StandardScaler,

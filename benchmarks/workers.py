@@ -16,7 +16,7 @@ from benchmarks.problem import Function
 from benchmarks.scoring import score_at, share_to_reach
 from benchmarks.solvers import Solver, samea_solver
 from benchmarks.suites import SUITES, Part
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 app = typer.Typer(add_completion=False)
 

@@ -9,52 +9,52 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from samea import plot as plot
     from samea import surrogates as surrogates
-    from samea.comparison import compare_surrogates as compare_surrogates
+    from samea.analysis.comparison import compare_surrogates as compare_surrogates
+    from samea.analysis.report import write_report as write_report
+    from samea.analysis.summary import summarize as summarize
     from samea.errors import BadReturn as BadReturn
     from samea.errors import EvaluationFailed as EvaluationFailed
     from samea.errors import Interrupted as Interrupted
     from samea.errors import JournalError as JournalError
     from samea.errors import SameaError as SameaError
     from samea.errors import WorkersLost as WorkersLost
-    from samea.evaluation.command import Command as Command
+    from samea.evaluation.command.program import Command as Command
     from samea.integrations.scipy import scipy_method as scipy_method
-    from samea.journal.reader import load as load
     from samea.optimizer import Optimizer as Optimizer
-    from samea.report import write_report as write_report
+    from samea.problem.variables import Choice as Choice
+    from samea.problem.variables import Integer as Integer
+    from samea.problem.variables import Real as Real
     from samea.result import Result as Result
-    from samea.run import optimize as optimize
-    from samea.strategies import Auto as Auto
-    from samea.strategies import Memetic as Memetic
-    from samea.summary import summarize as summarize
-    from samea.trial import Outcome as Outcome
-    from samea.trial import Trial as Trial
-    from samea.variables import Choice as Choice
-    from samea.variables import Integer as Integer
-    from samea.variables import Real as Real
+    from samea.run.optimize import optimize as optimize
+    from samea.search.strategies import Auto as Auto
+    from samea.search.strategies import Memetic as Memetic
+    from samea.storage.journal.reader import load as load
+    from samea.trials.trial import Outcome as Outcome
+    from samea.trials.trial import Trial as Trial
 
 _HOMES = {
-    "Auto": "strategies",
+    "Auto": "search.strategies",
     "BadReturn": "errors",
-    "Choice": "variables",
-    "Command": "evaluation.command",
+    "Choice": "problem.variables",
+    "Command": "evaluation.command.program",
     "EvaluationFailed": "errors",
-    "Integer": "variables",
+    "Integer": "problem.variables",
     "Interrupted": "errors",
     "JournalError": "errors",
-    "Memetic": "strategies",
+    "Memetic": "search.strategies",
     "Optimizer": "optimizer",
-    "Outcome": "trial",
-    "Real": "variables",
+    "Outcome": "trials.trial",
+    "Real": "problem.variables",
     "Result": "result",
     "SameaError": "errors",
-    "Trial": "trial",
+    "Trial": "trials.trial",
     "WorkersLost": "errors",
-    "compare_surrogates": "comparison",
-    "load": "journal.reader",
-    "optimize": "run",
+    "compare_surrogates": "analysis.comparison",
+    "load": "storage.journal.reader",
+    "optimize": "run.optimize",
     "scipy_method": "integrations.scipy",
-    "summarize": "summary",
-    "write_report": "report",
+    "summarize": "analysis.summary",
+    "write_report": "analysis.report",
 }
 _MODULES = ["plot", "surrogates"]
 

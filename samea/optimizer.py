@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from samea import known as known_points
-from samea import options, repair
-from samea.constraints import Constraints
 from samea.errors import JournalError
-from samea.journal.writer import Journal
-from samea.ledger import KNOWN, X0, Ledger
+from samea.problem import repair
+from samea.problem.constraints import Constraints
+from samea.problem.space import Design, Space
 from samea.result import Result
-from samea.space import Design, Space
-from samea.trial import Report, Trial
+from samea.storage import known as known_points
+from samea.storage.journal.writer import Journal
+from samea.support import options
+from samea.trials.ledger import KNOWN, X0, Ledger
+from samea.trials.trial import Report, Trial
 
 if TYPE_CHECKING:
     from samea.search.protocol import Strategy
@@ -84,7 +85,7 @@ class Optimizer:
 
     @cached_property
     def strategy(self) -> "Strategy":
-        from samea.strategies import resolve  # With scikit-learn, this takes longer than all else in a tell.
+        from samea.search.strategies import resolve  # With scikit-learn, this takes longer than all else in a tell.
 
         return resolve(self._given_strategy)
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from scipy.optimize import OptimizeResult
 
-from samea.ledger import Ledger
-from samea.noise import Answer, answer
-from samea.trial import Trial
+from samea.trials.answer import Answer, answer
+from samea.trials.ledger import Ledger
+from samea.trials.trial import Trial
 
 if TYPE_CHECKING:
     import pandas as pd

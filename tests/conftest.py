@@ -28,8 +28,8 @@ def spawn():
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
         [
-            "samea.run",
-            "samea.strategies",
+            "samea.run.optimize",
+            "samea.search.strategies",
             "samea.search.scheduler",
             "samea.surrogates",
             "samea.evaluation.processes",

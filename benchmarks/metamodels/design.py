@@ -9,7 +9,7 @@ from scipy.stats import qmc
 from benchmarks.functions import CLASSICS, Classic
 from benchmarks.problem import instance_generator
 from samea import surrogates
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.correlations import CORRELATIONS
 
 

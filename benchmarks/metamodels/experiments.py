@@ -16,7 +16,7 @@ from scipy.optimize import differential_evolution
 from benchmarks.harness import Job, cache_folder, run_jobs
 from benchmarks.metamodels.design import FUNCTIONS, Case, Setting
 from samea import surrogates
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates import Surrogate
 
 # Sections 4, 5 and 7: points to train on, to score by R², to score by ranking preservation, and to time.

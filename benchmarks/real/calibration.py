@@ -8,7 +8,7 @@ from scipy.integrate import odeint
 from scipy.linalg import expm
 
 from benchmarks.real.simulation import Simulation
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # Pelts bought by the Hudson's Bay Company; examples/calibrate.py has the credit.
 PELTS = np.loadtxt(Path(__file__).parents[2] / "examples" / "lynx_hare.csv", delimiter=",", skiprows=1)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.integrate import odeint
 
 from benchmarks.real.simulation import Simulation
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # Wood and Berry's (1973) column, by output and input. Times are in minutes.
 COLUMN_GAINS = np.array([[12.8, -18.9], [6.6, -19.4]])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from benchmarks.real.simulation import Simulation, excess
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 WINDS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 WIND_ROSE = np.exp(np.cos(WINDS - 0.6) + 0.5 * np.cos(2 * WINDS))  # Relative frequencies, with a prevailing wind.

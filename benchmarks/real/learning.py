@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from benchmarks.real.simulation import Simulation
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 TRAINING_ROWS, HELD_OUT_ROWS = 100, 200  # Few, to keep an evaluation quick.
 

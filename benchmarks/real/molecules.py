@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from benchmarks.real.simulation import Simulation
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 
 def _inverse_sixth_powers(atoms: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.real.simulation import Simulation
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 INFRARED = np.linspace(7.7, 12.3, 47)  # Wavelengths in micrometres.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.real.simulation import Simulation
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 SIDE_DIRECTIONS = np.linspace(0.1, 1, 300)  # Sines of the angles outside the main beam.
 

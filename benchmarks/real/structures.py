@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.real.simulation import Simulation, excess
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 STATIONS = (np.arange(16) + 0.5) * np.pi / 32  # Glauert's angle along half the span, from tip to root.
 HARMONICS = np.arange(1, 32, 2)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import typer
 
-from samea.arrays import Array
+from samea.analysis.comparison import compare_surrogates
 from samea.cli.viewing import RUN_SUFFIXES, journal_of
-from samea.comparison import compare_surrogates
-from samea.journal.reader import load
-from samea.tables import column, numbers, read_table
-from samea.text import fold
+from samea.storage.journal.reader import load
+from samea.storage.tables import column, numbers, read_table
+from samea.support.arrays import Array
+from samea.support.text import fold
 
 # What `samea export` writes beside the variables.
 BOOKKEEPING = re.compile(r"value|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?")

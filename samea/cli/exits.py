@@ -55,7 +55,7 @@ class _Echo(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        from samea.evaluation.command import CommandFailed
+        from samea.evaluation.command.program import CommandFailed
 
         plain = record.exc_info and isinstance(record.exc_info[1], CommandFailed)
         tqdm.write(record.getMessage() if plain else self.format(record), file=sys.stderr)

@@ -13,13 +13,13 @@ from typing import Any
 from pydantic import FiniteFloat
 from scipy.optimize import LinearConstraint, NonlinearConstraint
 
-from samea import options
-from samea.evaluation.command import Command
-from samea.run import optimize
-from samea.sections import Section
-from samea.spelling import unknown
-from samea.text import read_text
-from samea.variables import Choice, Integer, Real
+from samea.evaluation.command.program import Command
+from samea.problem.variables import Choice, Integer, Real
+from samea.run.optimize import optimize
+from samea.support import options
+from samea.support.sections import Section
+from samea.support.spelling import unknown
+from samea.support.text import read_text
 
 OPTIONS = [name for name in inspect.signature(optimize).parameters if name not in ("f", "bounds")]
 COMMAND_KEYS = [name for name in inspect.signature(Command).parameters if name not in ("here", "timeout")]

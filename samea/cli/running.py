@@ -14,11 +14,11 @@ from samea.cli.exits import Code, leave
 from samea.cli.problem import Problem
 from samea.cli.viewing import print_summary
 from samea.errors import Interrupted, SameaError
-from samea.evaluation.command import CommandFailed
+from samea.evaluation.command.program import CommandFailed
 from samea.optimizer import Optimizer
-from samea.run import optimize
-from samea.text import parse_number
-from samea.trial import Outcome, Trial
+from samea.run.optimize import optimize
+from samea.support.text import parse_number
+from samea.trials.trial import Outcome, Trial
 
 # Seconds of waiting for a journal, after which the user is told why nothing happens.
 SILENCE = 10
@@ -100,7 +100,7 @@ def _optimizer(problem: Problem, options: dict[str, Any]) -> Optimizer:
 def _table(trials: list[Trial]) -> str:
     import pandas as pd
 
-    from samea.tables import to_csv
+    from samea.storage.tables import to_csv
 
     points = pd.DataFrame([trial.x for trial in trials]).rename(columns={"id": "x.id"})
     points.insert(0, "id", [trial.id for trial in trials])

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from samea.journal.reader import load
+from samea.analysis.summary import summarize
 from samea.result import Result
-from samea.storable import encodable, storable
-from samea.summary import summarize
+from samea.storage.journal.reader import load
+from samea.support.storable import encodable, storable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ def show(file: Path, as_json: bool) -> None:
 
 
 def export(file: Path, output: Path | None) -> None:
-    from samea.tables import to_csv
+    from samea.storage.tables import to_csv
 
     journal = journal_of(file)
     content = to_csv(_spread(load(journal).to_frame()))
@@ -47,7 +47,7 @@ def export(file: Path, output: Path | None) -> None:
 
 
 def report(file: Path, output: Path | None) -> None:
-    from samea.report import write_report
+    from samea.analysis.report import write_report
 
     journal = journal_of(file)
     page = _sparing(output or journal.with_suffix(".html"), journal)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from samea.trial import Report
+from samea.trials.trial import Report
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any, Self
 from samea.errors import WorkersLost
 from samea.evaluation.call import Call
 from samea.evaluation.parcel import Job, Parcel
-from samea.trial import Report, Trial
+from samea.trials.trial import Report, Trial
 
 # Seconds between counts of the workers, since a cluster grows and shrinks.
 RECOUNT = 1.0

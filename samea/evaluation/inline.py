@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from samea.evaluation.call import Call
-from samea.trial import Report, Trial
+from samea.trials.trial import Report, Trial
 
 
 class Inline:

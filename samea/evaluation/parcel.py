@@ -7,8 +7,8 @@ from typing import Any
 import cloudpickle
 
 from samea.evaluation.call import Call
-from samea.storable import storable
-from samea.trial import Report
+from samea.support.storable import storable
+from samea.trials.trial import Report
 
 
 class RemoteTraceback(Exception):

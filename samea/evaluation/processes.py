@@ -17,7 +17,7 @@ import loky
 
 from samea.errors import WorkersLost
 from samea.evaluation import resident
-from samea.trial import Report, Trial
+from samea.trials.trial import Report, Trial
 
 # Seconds that an idle worker gets to close its files and give back its licences.
 GRACE = 2.0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from samea.trial import Report, Trial
+from samea.trials.trial import Report, Trial
 
 
 class Workers(Protocol):

@@ -6,13 +6,13 @@ from typing import Any
 
 import cloudpickle
 
-from samea import options
 from samea.evaluation.call import Call
-from samea.evaluation.command import Command
+from samea.evaluation.command.program import Command
 from samea.evaluation.executors import Borrowed
 from samea.evaluation.inline import Inline
 from samea.evaluation.protocol import Workers
-from samea.space import Space
+from samea.problem.space import Space
+from samea.support import options
 
 # Each process costs this one two threads, and more of them than this have no cores on one machine.
 MAX_PROCESSES = 512

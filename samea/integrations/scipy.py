@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.optimize import Bounds, OptimizeWarning
 
+from samea.problem.space import Space
+from samea.problem.variables import Real
 from samea.result import Result
-from samea.run import optimize
-from samea.space import Space
-from samea.variables import Real
+from samea.run.optimize import optimize
 
 # SciPy's names for our options. An iteration is one evaluation, as in COBYLA.
 SYNONYMS = {"maxiter": "max_evals", "maxfun": "max_evals", "maxfev": "max_evals", "disp": "progress"}

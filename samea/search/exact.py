@@ -7,9 +7,9 @@ points that it lacks, and run again once they are in.
 import numpy as np
 from scipy.optimize import minimize
 
-from samea.arrays import Array
 from samea.search.protocol import Context, Proposal, Search
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 # Near the square root of the machine's precision, where rounding and truncation errors balance.
 DIFFERENCE = 1e-8

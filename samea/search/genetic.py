@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from deap import algorithms, base, tools
 
-from samea.arrays import Array
-from samea.spelling import unknown
+from samea.support.arrays import Array
+from samea.support.spelling import unknown
 
 Operator = Callable[..., Any]
 

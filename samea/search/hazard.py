@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from samea.archive import Archive, Indices, smallest
-from samea.arrays import Array
+from samea.support.arrays import Array
+from samea.trials.archive import Archive, Indices, smallest
 
 # One failure may be a fluke. A point whose nearest trials all failed is in a region that fails.
 WITNESSES = 2

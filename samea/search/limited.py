@@ -11,10 +11,10 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.optimize import minimize
 
-from samea.arrays import Array
+from samea.problem.space import Space
 from samea.search.limits import Limits, independent
 from samea.search.subproblem import ITERATIONS, Box, Ellipsoid, Model
-from samea.space import Space
+from samea.support.arrays import Array
 
 TOLERANCE = 1e-8
 # Constraints count as met within this share of the region, since SLSQP closes in from outside.

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.linalg import qr
 
-from samea.archive import Indices
-from samea.arrays import Array
-from samea.ledger import Ledger
+from samea.support.arrays import Array
 from samea.surrogates.splines import EXACT, SMOOTHING, Splines
+from samea.trials.archive import Indices
+from samea.trials.ledger import Ledger
 
 # A step aims so many standard errors inside each simulated constraint, and at least this share of its typical size.
 CAUTION, ROUNDING = 0.3, 1e-13

@@ -9,13 +9,13 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_valid
 from pydantic.dataclasses import dataclass
 
 from samea import surrogates
-from samea.arrays import Array
+from samea.problem.space import Design
 from samea.search.exact import ExactSearch
 from samea.search.genetic import Breeder, Operator, operator
 from samea.search.protocol import Context, Proposal, Search
 from samea.search.trust_region import SurrogateSearch
-from samea.space import Design
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 logger = logging.getLogger("samea")
 

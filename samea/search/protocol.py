@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from samea.arrays import Array
-from samea.ledger import Ledger
+from samea.support.arrays import Array
+from samea.trials.ledger import Ledger
 
 T = TypeVar("T")
 Search = Generator[Any, Any, T]

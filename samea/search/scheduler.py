@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from samea.arrays import Array
-from samea.repair import repaired
+from samea.problem.repair import repaired
+from samea.problem.space import MAX_ENUMERATED
 from samea.search.hazard import doomed
 from samea.search.protocol import Context, Proposal, Search, Strategy
 from samea.search.threads import OneThread
-from samea.space import MAX_ENUMERATED
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 # After this many proposals in a row that cost nothing, the search is spinning: pay for a random new point.
 PATIENCE = 300

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 Model = Callable[[Array], tuple[float, Array]]
 

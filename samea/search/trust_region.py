@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from samea import surrogates
-from samea.arrays import Array
 from samea.search.limited import Subproblem
 from samea.search.limits import Limits, constrained
 from samea.search.protocol import Context, Proposal, Search
 from samea.search.subproblem import Box, Step, solve
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 logger = logging.getLogger("samea")
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lstsq
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # Directions that the data pins down less than this, relative to the best, hold only rounding error.
 RANK_TOLERANCE = 1e-11

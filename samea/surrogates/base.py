@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
-from samea.arrays import Array
-from samea.spelling import unknown
+from samea.support.arrays import Array
+from samea.support.spelling import unknown
 
 Indices = NDArray[np.intp]
 Option = TypeVar("Option")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # scikit-learn's k-means expands squared distances, and cannot tell apart points that agree to more places than this.
 PLACES = 6

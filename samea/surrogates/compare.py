@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_X_y
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import Indices, Surrogate, count
 from samea.surrogates.catalogue import Spec, build
 from samea.surrogates.metrics import METRICS

@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import ROUNDING
 
 # Correlations below exp(-60) count for nothing, and their products are denormal numbers, which are very slow.

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.algebra import regress
 from samea.surrogates.base import ScaledSurrogate, count
 

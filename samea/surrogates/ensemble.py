@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import ROUNDING, Surrogate, option, standardise
 
 FOLDS = 5

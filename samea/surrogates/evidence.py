@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.correlations import Correlation
 
 # The Hessian is a poor guide beyond a factor of about 7 in any hyperparameter.

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import ScaledSurrogate, check_pairs_fit
 from samea.surrogates.correlations import CORRELATIONS, Correlation
 from samea.surrogates.evidence import Evidence, Prior, Process

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import option
 from samea.surrogates.correlations import CORRELATIONS, Correlation
 from samea.surrogates.gp import LEAST_NOISE, GaussianProcess

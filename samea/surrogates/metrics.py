@@ -6,7 +6,7 @@ from scipy.stats import kendalltau
 from sklearn.metrics import make_scorer, r2_score, root_mean_squared_error
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import standardise
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.algebra import regress
 from samea.surrogates.base import count
 from samea.surrogates.clusters import centres

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.algebra import regress
 from samea.surrogates.base import ScaledSurrogate
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.ensemble import Ensemble, cross_predict
 from samea.surrogates.metrics import ranking_preservation
 

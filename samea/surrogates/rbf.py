@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import ScaledSurrogate, check_pairs_fit, option
 
 # Keeps the system regular with repeated points, too few points, or points on one face of the box.

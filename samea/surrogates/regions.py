@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import Indices, Surrogate, count, unit_box
 from samea.surrogates.catalogue import Spec, build
 from samea.surrogates.clusters import centres

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg.lapack import dpotri, dpotrs
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import standardise
 from samea.surrogates.correlations import Gaussian
 from samea.surrogates.evidence import Evidence, Prior

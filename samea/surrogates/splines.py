@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 
 class Blend(NamedTuple):

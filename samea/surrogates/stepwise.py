@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import fdtri
 from sklearn.utils.validation import check_scalar
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.algebra import RANK_TOLERANCE, regress
 from samea.surrogates.polynomial import PolynomialRegression
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.rbf import RadialSum
 from samea.surrogates.wrapped import insulated
 

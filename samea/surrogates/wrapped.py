@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 from samea.surrogates.base import ScaledSurrogate
 
 # Of the data's half-width. Wide enough for regressors that compute in single precision.

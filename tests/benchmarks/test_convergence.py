@@ -6,7 +6,7 @@ import typer
 from benchmarks import convergence, lim, overhead
 from benchmarks.convergence import Trace, Trends
 from benchmarks.functions import PAPER_FUNCTIONS, classic
-from samea.strategies import PAPER
+from samea.search.strategies import PAPER
 from samea.surrogates import rmse
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from samea.ledger import Ledger
+from samea.problem.space import Space
 from samea.search.protocol import Context
-from samea.space import Space
-from samea.trial import Report
+from samea.trials.ledger import Ledger
+from samea.trials.trial import Report
 
 
 class Bench:

@@ -4,11 +4,11 @@ import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from samea import Integer
-from samea.ledger import Ledger
+from samea.problem.space import Space
 from samea.search.protocol import Context, Proposal
 from samea.search.scheduler import Scheduler
-from samea.space import Space
-from samea.trial import Report
+from samea.trials.ledger import Ledger
+from samea.trials.trial import Report
 
 
 def at(place, origin="main"):

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
 
-from samea.archive import Indices
 from samea.search.auto.design import DesignRegion
 from samea.search.auto.genes import OneGene
 from samea.search.auto.learning import Entrant, Learning
@@ -20,7 +19,8 @@ from samea.search.auto.population import Population
 from samea.search.auto.region import Region
 from samea.search.limits import constrained
 from samea.search.protocol import Context, Proposal, Search
-from samea.trial import Trial
+from samea.trials.archive import Indices
+from samea.trials.trial import Trial
 
 # The trust region's first spread, as a share of the cube's diagonal.
 FIRST_SPREAD = 0.1

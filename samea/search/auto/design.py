@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import null_space
 
-from samea.arrays import Array
 from samea.search.auto.hops import Hops, landed
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.neighbors import Neighbors
@@ -21,6 +20,7 @@ from samea.search.limits import DEPENDENT, Limits
 from samea.search.protocol import Search
 from samea.search.subproblem import Ellipsoid
 from samea.search.trust_region import gain_ratio
+from samea.support.arrays import Array
 
 # A sample is the candidate with the lowest mean less so many deviations.
 DEVIATIONS = 3.0

@@ -7,10 +7,10 @@ point, after Baudiš and Pošík's Brent-STEP.
 import numpy as np
 from numpy.typing import NDArray
 
-from samea.arrays import Array
 from samea.search.auto.line import parabolas
 from samea.search.auto.lineage import Lineage
 from samea.search.protocol import Search
+from samea.support.arrays import Array
 
 # The search is done after so many sweeps without a gain.
 PATIENCE = 16

@@ -9,16 +9,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from samea.archive import Indices
-from samea.arrays import Array
-from samea.ledger import Ledger
-from samea.repair import repaired
+from samea.problem.repair import repaired
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.metric import Metric
 from samea.search.auto.model import LocalModel
 from samea.search.auto.neighbors import capacity
 from samea.search.limits import Limits
 from samea.search.protocol import Proposal, Search
+from samea.support.arrays import Array
+from samea.trials.archive import Indices
+from samea.trials.ledger import Ledger
 
 # Trials at the same levels are one crowd if their continuous variables are this close.
 GRAIN = 0.03

@@ -12,7 +12,7 @@ import numpy as np
 
 from samea.search.auto.lineage import Lineage, LocalSearch
 from samea.search.protocol import Search
-from samea.trial import Trial
+from samea.trials.trial import Trial
 
 # In proposals a variable: a turn, and the first wait after a lost contest.
 TURN = 3.0

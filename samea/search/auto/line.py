@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from samea.arrays import Array
 from samea.search.auto.lineage import Lineage
 from samea.search.protocol import Search
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 MOST_TRIALS = 10
 # Trials after the first gain.

@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from samea.arrays import Array
 from samea.search.protocol import Context, Proposal, Search
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 # The origin of finite-difference points, which lie too close together to be of use to a model.
 PROBE = "probe"

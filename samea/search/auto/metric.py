@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # Each fit removes this share of the log of the model's ill-conditioning. Faster is noisier.
 HESSIAN_RATE = 0.1

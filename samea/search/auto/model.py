@@ -15,9 +15,9 @@ alpha     (m,) the inverse covariance times the warped losses
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-from samea.arrays import Array
 from samea.search.auto.metric import Metric
 from samea.search.auto.warp import Warp
+from samea.support.arrays import Array
 
 FIRST_WEIGHTS = (1.0, 0.3, 0.5, 0.01, 0.3, 1e-4)
 # From these a part that was of no use can come back within a few fits.

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from samea.archive import Archive, Indices, smallest
-from samea.arrays import Array
 from samea.search.auto.lineage import PROBE
 from samea.search.auto.metric import Metric
+from samea.support.arrays import Array
+from samea.trials.archive import Archive, Indices, smallest
 
 PER_VARIABLE = 10
 # A fit costs the cube of this. With many variables it leaves room for a separable quadratic.

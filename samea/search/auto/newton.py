@@ -9,11 +9,11 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 from scipy.optimize import lsq_linear
 
-from samea.arrays import Array
 from samea.search.auto.line import Line
 from samea.search.auto.lineage import PROBE, Lineage
 from samea.search.auto.region import Region
 from samea.search.protocol import Search
+from samea.support.arrays import Array
 
 # Difference steps to try, finest first. One is free of noise if the next gives the same slope to this share.
 DIFFERENCES = (1e-9, 1e-7, 1e-5)

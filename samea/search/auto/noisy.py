@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from samea.noise import draws
 from samea.search.auto.design import DesignRegion
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.model import NOISE
@@ -10,7 +9,8 @@ from samea.search.auto.neighbors import Neighbors, capacity
 from samea.search.auto.region import LEAST_RADIUS
 from samea.search.auto.scout import NoisyScout
 from samea.search.protocol import Search
-from samea.trial import Trial
+from samea.trials.answer import draws
+from samea.trials.trial import Trial
 
 # The spread tends to where the function differs from the centre's value by so many deviations of the noise, by at
 # most e ** (rate / d) a step, up to this share of the cube's diagonal.

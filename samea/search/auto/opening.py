@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from samea.search.auto.line import parabolas
 from samea.search.auto.lineage import Lineage
 from samea.search.protocol import Search
-from samea.trial import Trial
+from samea.trials.trial import Trial
 
 # How far the two points lie from the start, and by what share that varies.
 ARM = 0.22

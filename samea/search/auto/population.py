@@ -5,15 +5,15 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from samea.archive import Indices
-from samea.arrays import Array
 from samea.search.auto.metric import Metric
 from samea.search.auto.model import LocalModel
 from samea.search.auto.neighbors import capacity, cleared, usable
 from samea.search.genetic import Breeder, operator
 from samea.search.limits import Limits
 from samea.search.protocol import Context, Proposal, Search
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.archive import Indices
+from samea.trials.trial import Trial
 
 SIZE = 10
 # As shares of the cube's diagonal: how far apart parents are, and how far apart the points of the wide model.

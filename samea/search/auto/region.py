@@ -9,7 +9,6 @@ from collections import deque
 
 import numpy as np
 
-from samea.arrays import Array
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.metric import Metric
 from samea.search.auto.model import LocalModel
@@ -18,7 +17,8 @@ from samea.search.hazard import fence
 from samea.search.protocol import Search
 from samea.search.subproblem import Ellipsoid, solve
 from samea.search.trust_region import gain_ratio
-from samea.trial import Trial
+from samea.support.arrays import Array
+from samea.trials.trial import Trial
 
 logger = logging.getLogger("samea")
 

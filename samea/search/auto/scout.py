@@ -5,12 +5,12 @@ Plateaus, choices and noise all hide from a local model where the better ground 
 
 import numpy as np
 
-from samea.arrays import Array
 from samea.search.auto.lineage import Lineage
 from samea.search.auto.neighbors import cleared
 from samea.search.auto.wide import Outlook, WideModel
 from samea.search.limits import constrained
 from samea.search.protocol import Search
+from samea.support.arrays import Array
 
 # Scouting ends at this many trials, since a fit costs their cube.
 MOST_TRIALS = 300

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samea.arrays import Array
+from samea.support.arrays import Array
 
 # None; roots and logarithms, for walls and blow-ups; squares, which round the tip of a cone.
 POWERS, KNEES = np.array([(1, 1), (0.5, 1), (1e-6, 1), (0.5, 0.1), (1e-6, 0.1), (-0.5, 1), (2, 1), (2, 3)]).T

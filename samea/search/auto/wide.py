@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from samea.archive import Archive
-from samea.arrays import Array
+from samea.problem.space import Space
 from samea.search.auto.warp import Warp
-from samea.space import Space
+from samea.support.arrays import Array
 from samea.surrogates.correlations import Matern
 from samea.surrogates.evidence import Evidence, Prior
 from samea.surrogates.gp import COLD_STEPS, WARM_STEPS, logs
+from samea.trials.archive import Archive
 
 # The gene of a choice jumps from 0 to 1, so it expects this share of a number's theta.
 CHOICE_THETA = 0.15

@@ -1,0 +1,1 @@
+"""What a finished or running search has to tell: summaries, plots and reports."""

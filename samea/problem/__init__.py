@@ -1,0 +1,1 @@
+"""What the user asks: the variables, the cheap constraints and the objective."""

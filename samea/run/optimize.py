@@ -1,0 +1,105 @@
+"""`optimize`: the arguments of a run, checked and put together."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Any
+
+from samea.evaluation.call import Call
+from samea.evaluation.workers import hire
+from samea.optimizer import Optimizer
+from samea.problem.space import Space
+from samea.result import Result
+from samea.run.failures import Failures
+from samea.run.loop import Loop
+from samea.run.progress import Progress, watched
+from samea.run.stopping import Stopping
+from samea.storage.journal.problem import definition
+from samea.support import options
+
+
+def optimize(
+    f: Callable[..., Any],
+    bounds: Any,
+    *,
+    max_evals: int | None = None,
+    strategy: Any = "auto",
+    seed: int | None = None,
+    x0: Any = None,
+    known: Any = None,
+    constraints: Any = None,
+    maximize: bool = False,
+    noisy: bool = False,
+    args: tuple[Any, ...] = (),
+    workers: Any = 1,
+    timeout: float | None = None,
+    batch: int | None = None,
+    journal: str | os.PathLike[str] | None = None,
+    keep_trials: bool = False,
+    target: float | None = None,
+    max_time: float | None = None,
+    callback: Callable[[Result], Any] | None = None,
+    on_error: str = "record",
+    max_failures: int | None = None,
+    progress: bool | None = None,
+) -> Result:
+    """Find the `x` inside `bounds` with the lowest `f(x, *args)`, in as few calls as possible.
+
+    Args:
+        f: Returns a number or an `Outcome`. An exception, NaN, infinity or None makes a failed trial.
+        bounds: One `(low, high)` pair, `Real`, `Integer` or `Choice` a variable. With a sequence, an array or SciPy's
+            `Bounds`, `f` gets an array; with a dict by name, a dict.
+        max_evals: The most trials, failed ones and the journal's included. By default 100 a free variable.
+        strategy: A name, a mapping of settings, a settings object or a regressor.
+        seed: The same seed gives the same run. Without one, the seed that was drawn is in the result.
+        x0: A point, or several, to evaluate first.
+        known: Evaluations made before, free of charge: `(X, y)`, a table, a table's or journal's path, or a result.
+        constraints: Cheap ones on `x` alone, as SciPy's `LinearConstraint`, `NonlinearConstraint` or dicts, with
+            SciPy's signs. `f` never sees a point that breaks one. Those that need the simulation go in an `Outcome`.
+        maximize: Look for the highest value. Values are always reported with the sign that `f` gave them.
+        noisy: The same `x` gives different values. Points may repeat, and `fun` is an estimate with a `stderr`.
+        args: More arguments for `f`.
+        workers: A number of processes, a `concurrent.futures.Executor` or a Dask client.
+        timeout: The seconds that one call may take. A call that takes longer is killed, and its trial fails.
+        batch: Ask for so many points at a time and wait for them all, so that a parallel run repeats exactly.
+            By default, a worker gets a new point as soon as it is free.
+        journal: The run's file. If it exists, the run goes on from it.
+        keep_trials: Keep the journal's trials although `f`, `args` or `maximize` has changed.
+        target: Stop at a feasible value this good.
+        max_time: Start no trial after so many seconds.
+        callback: Gets the result so far after each trial or batch, and may raise `StopIteration` to end the run.
+        on_error: "record" goes on after a failed trial; "raise" stops at the first.
+        max_failures: Stop after so many failed trials in a row. By default 25, or more if most trials have failed.
+        progress: Show a progress bar. By default, in a terminal or a notebook.
+
+    Raises:
+        Interrupted: On Ctrl-C or SIGTERM.
+        EvaluationFailed: After a long streak of failures.
+        JournalError: If the journal is damaged, in use, of another problem or cannot be written.
+        WorkersLost: If the workers can run no more trials.
+        BadReturn: If `f` returns anything else. Each of these carries the run so far as `.result`.
+    """
+    from samea.search.strategies import resolve  # The command line reads this signature without loading scikit-learn.
+
+    space, call = Space(bounds), Call(options.function("f", f), args if isinstance(args, tuple) else (args,))
+    stopping, failures = Stopping(target, max_time, callback), Failures(on_error, max_failures)
+    batch = None if batch is None else options.whole("batch", batch, least=1)
+    shown = watched() if progress is None else options.flag("progress", progress)
+    callers = hire(call, space, workers, timeout)
+    optimizer = Optimizer(
+        space.bounds,
+        strategy=resolve(strategy),
+        seed=seed,
+        max_evals=max_evals,
+        x0=x0,
+        known=known,
+        constraints=constraints,
+        maximize=maximize,
+        noisy=noisy,
+        journal=journal,
+        keep_trials=keep_trials,
+        definition=None if journal is None else definition(f, call.args),
+    )
+    with optimizer, ExitStack() as stack:
+        bar = stack.enter_context(closing(Progress(optimizer, stopping))) if shown else None
+        return Loop(optimizer, callers, batch, stopping, failures, bar).run()

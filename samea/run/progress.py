@@ -1,0 +1,52 @@
+"""The progress bar: the best value, the failures and the time left."""
+
+import sys
+from contextlib import AbstractContextManager
+
+from samea.optimizer import Optimizer
+from samea.run.stopping import Stopping
+
+LAYOUT = "{percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}{postfix}]"
+
+
+def watched() -> bool:
+    """Whether there is a terminal or a notebook to show a bar in."""
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class Progress:
+    def __init__(self, optimizer: Optimizer, stopping: Stopping) -> None:
+        from tqdm import tqdm
+
+        self._optimizer, self._stopping, self._before = optimizer, stopping, optimizer.ledger.spent
+        self._bar = tqdm(total=optimizer.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
+        self._bar.set_postfix_str(self._status())
+
+    def update(self) -> None:
+        self._bar.set_postfix_str(self._status(), refresh=False)
+        self._bar.update(self._optimizer.ledger.spent - self._bar.n)
+
+    def aside(self) -> AbstractContextManager[None]:
+        """Takes the bar off the screen while something else is written."""
+        return self._bar.external_write_mode(sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def _status(self) -> str:
+        return ", ".join(filter(None, [self._time_left(), self._best(), self._failed()]))
+
+    def _time_left(self) -> str | None:
+        if (spent := self._optimizer.ledger.spent) == self._before:
+            return None
+        pace = self._bar.format_dict["elapsed"] / (spent - self._before)
+        seconds = min(pace * (self._bar.total - spent), self._stopping.seconds_left)
+        return f"{self._bar.format_interval(max(seconds, 0))} left"
+
+    def _best(self) -> str | None:
+        best = self._optimizer.ledger.best
+        name = "best draw" if self._optimizer.ledger.noisy else "best"
+        return f"{name} {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
+
+    def _failed(self) -> str | None:
+        return f"{self._optimizer.ledger.failures} failed" if self._optimizer.ledger.failures else None

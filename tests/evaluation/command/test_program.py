@@ -1,0 +1,219 @@
+import json
+import math
+import shutil
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import samea
+from samea.evaluation.command.output import Reading
+from samea.evaluation.command.program import CommandFailed
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def script(name, body):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(f"#!/bin/sh\n{body}\n")
+    Path(name).chmod(0o755)
+
+
+def printing(output, **options):
+    Path("output").write_bytes(output.encode() if isinstance(output, str) else output)
+    return samea.Command(["cat", "{here}/output"], **options)
+
+
+def test_a_program_is_optimised_with_a_folder_for_each_evaluation():
+    script("problem/solve", 'awk "BEGIN { print ($1 - 0.3) ^ 2 }"')
+    command = samea.Command(["./solve", "{a}"], here="problem")
+    result = samea.optimize(command, {"a": (0, 1)}, max_evals=30, seed=0)
+    assert result.x["a"] == pytest.approx(0.3, abs=0.02)
+    kept = [float(Path(trial.info["folder"], "stdout.txt").read_text()) for trial in result.history]
+    assert kept == [trial.value for trial in result.history]
+    assert len(list(Path("problem/samea.runs").iterdir())) == 30
+
+
+def test_a_value_stays_one_argument_and_is_never_run_or_filled_in():
+    script("solve", 'printf %s "$1" > argument; echo $#')
+    text = "a b; touch owned $(touch owned) {here} *"
+    outcome = samea.Command(["solve", "{name}"])({"name": text})
+    assert outcome.value == 1
+    assert Path(outcome.info["folder"], "argument").read_text() == text
+    assert not list(Path().rglob("owned"))
+
+
+def test_templates_get_every_digit_and_keep_all_other_bytes():
+    Path("deck").write_bytes(b"\xb5 {{a}} {other} { a } {n} {on}\r\n")
+    outcome = samea.Command(["echo", "1"], templates={"in/deck": "deck"})({"a": 0.1 + 0.2, "n": 4, "on": True})
+    filled = Path(outcome.info["folder"], "in/deck").read_bytes()
+    assert filled == b"\xb5 {0.30000000000000004} {other} { a } 4 true\r\n"
+
+
+def test_a_folder_of_templates_can_hold_the_program_and_binary_files():
+    script("case/run", "echo {x[0]}")
+    Path("case/mesh").write_bytes(b"\0{x[0]}")
+    outcome = samea.Command(["./run"], templates={".": "case"})(np.array([1 / 3]))
+    assert outcome.value == 1 / 3
+    assert Path(outcome.info["folder"], "mesh").read_bytes() == b"\0{x[0]}"
+
+
+def test_a_template_can_be_standard_input():
+    Path("keys").write_text("{a}\n")
+    assert samea.Command(["cat"], templates=["keys"], stdin="keys")({"a": 1e-7}).value == 1e-7
+
+
+@pytest.mark.parametrize(
+    ("output", "value"),
+    [
+        ("step 1\n150\n\n  \n", None),
+        ("\ufeff 1.5D+02 \r\n", None),
+        (b"\xb5m\r150.", None),
+        ("0.15+003", None),
+        ("drag = 9\r\ndrag = 1.5d2\r\ndone\r\n", {"pattern": r"^drag = (\S+)$"}),
+        ("drag = 1.5D+02", {"pattern": r"drag = ([\d.]+)"}),
+        ("drag = 1.5e2", {"pattern": r"drag = (\d+)"}),
+        ("150\n*****\nInfo", {"pattern": r"^\s*([\d.]+)"}),
+        ("case-150", {"pattern": r"(\d+)"}),
+        ('{\n"a": {"b": [1, 150]}\n}', {"key": "a.b.1"}),
+        ('starting\n{"a.b": "1.5e2"}\n', {"key": "a.b"}),
+    ],
+)
+def test_the_value_is_found(output, value):
+    assert printing(output, value=value)({}).value == 150
+
+
+@pytest.mark.parametrize(
+    ("output", "value", "cause"),
+    [
+        ("", None, "the last line of stdout.txt is ''"),
+        ("150\ndone in 3", None, "'done in 3'"),
+        ("1,5", None, "'1,5'"),
+        ("NaN", None, "not a finite number"),
+        ("drag = ******", {"pattern": r"drag = (\S+)"}, r"'\*+'"),
+        ("drag = 1.5\ndrag = -NaN", {"pattern": r"drag = ([\d.]+)"}, "'-NaN'"),
+        ("drag (N) 1.5\ndrag (N) *****", {"pattern": r"drag \(N[()] (?P<drag>\d+\.\d+)$"}, r"'\*+'"),
+        ("1.5\nInfinity", {"pattern": r"^(?:\s*)([\d.]+)$"}, "'Infinity'"),
+        ("lift = 1", {"pattern": r"drag = (\S+)"}, "nothing in stdout.txt matches"),
+        ('{"drag": true}', {"key": "drag"}, "True"),
+        ('{"lift": 1}', {"key": "drag"}, "no key 'drag'"),
+        ('{\n"drag": 1,\n}', {"key": "drag"}, "not JSON"),
+        ("1", {"file": "out.dat"}, "wrote no file out.dat"),
+    ],
+)
+def test_no_value_is_a_failure_that_shows_what_was_there(output, value, cause):
+    with pytest.raises(CommandFailed, match=cause):
+        printing(output, value=value)({})
+
+
+@pytest.mark.parametrize("pattern", [r"drag = ([\d.]+)", r"drag.*?(\d+\.\d+)", r"drag = ([-+]?[\d.]+)"])
+def test_a_minus_sign_is_never_lost(pattern):
+    assert printing("drag = 2.5\ndrag = -1.5", value={"pattern": pattern})({}).value == -1.5
+
+
+PIECES = [
+    b"drag = ",
+    b'{"drag":',
+    b"[" * 2000,
+    b"9" * 5000,
+    b"1.5",
+    b"D+02",
+    b"nan",
+    *(b"%c" % b for b in b'}-e\n\r\0\xff"'),
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=6), st.sampled_from([{}, {"key": "drag"}, {"pattern": r"= (\d+)"}]))
+def test_any_output_gives_a_finite_number_or_names_the_file(tmp_path_factory, pieces, where):
+    folder = tmp_path_factory.getbasetemp()
+    (folder / "stdout.txt").write_bytes(b"".join(pieces))
+    try:
+        assert math.isfinite(Reading(**where).read(folder))
+    except ValueError as error:
+        assert "stdout.txt" in str(error)
+
+
+def test_constraints_are_read_from_any_file_with_their_limits():
+    script("solve", f"echo '{json.dumps({'stress': 300})}' > out.json; echo mass 5; echo 1")
+    limits = {
+        "stress": {"file": "out.json", "key": "stress", "max": 250},
+        "mass": {"pattern": r"mass (\S+)", "min": 4, "max": 7},
+    }
+    outcome = samea.Command(["./solve"], constraints=limits)({})
+    assert outcome.constraints == [50, -1, -2]
+    assert (outcome.info["stress"], outcome.info["mass"]) == (300, 5)
+
+
+@pytest.mark.parametrize(("ending", "cause"), [("exit 3", "status 3"), ("kill -9 $$", "signal 9")])
+def test_a_bad_exit_fails_the_trial_with_the_end_of_standard_error(ending, cause):
+    script("solve", f"echo 1; seq 5000 >&2; echo diverged >&2; {ending}")
+    (trial,) = samea.optimize(samea.Command(["./solve", "{x[0]}"]), [(0, 1)], max_evals=1).history
+    assert cause in trial.error
+    assert trial.error.endswith("5000\n  diverged")
+    assert len(trial.error) < 500
+
+
+def test_a_timeout_kills_the_program_with_its_children():
+    script("solve", "echo meshing >&2; sleep 60 & echo $! > $1; wait")
+    with pytest.raises(CommandFailed, match=r"(?s)timeout of 1 s.*meshing"):
+        samea.Command(["./solve", "{here}/pid"], timeout=1)({})
+    child, deadline = int(Path("pid").read_text()), time.monotonic() + 5
+    while any(p.pid == child and p.info["status"] != psutil.STATUS_ZOMBIE for p in psutil.process_iter(["status"])):
+        assert time.monotonic() < deadline
+
+
+def test_common_mistakes_with_scripts_are_explained():
+    script("model.sh", "echo 1")
+    with pytest.raises(CommandFailed, match=r"write \{here\}/model.sh"):
+        samea.Command(["sh", "model.sh"])({})
+    Path("model.sh").write_bytes(b"#!/bin/sh\r\necho 1\r\n")
+    with pytest.raises(CommandFailed, match="Unix line ends"):
+        samea.Command(["./model.sh"])({})
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "cause"),
+    [
+        ("echo {a}", {}, r"\['echo', '\{a\}'\]"),
+        (["./absent", "{a}"], {}, "'./absent' is neither"),
+        (["./deck", "{a}"], {}, "not executable"),
+        (["echo", "{A}"], {}, "variable a is used nowhere"),
+        (["echo"], {"templates": ["absent"]}, "absent does not exist"),
+        (["echo"], {"templates": "deck"}, "must be a list"),
+        (["echo"], {"templates": {"../deck": "deck"}}, "inside the evaluation's own folder"),
+        (["echo"], {"templates": ["deck"], "value": {"file": "./deck"}}, "deck is an output"),
+        (["echo", "{a}"], {"stdin": "deck"}, "not among the templates"),
+        (["echo", "{a}"], {"value": {"patern": "(.)"}}, "Did you mean 'pattern'"),
+        (["echo", "{a}"], {"value": {"pattern": "drag"}}, "one pair of brackets"),
+        (["echo", "{a}"], {"value": {"pattern": "("}}, "not a regular expression"),
+        (["echo", "{a}"], {"value": {"file": "{here}/out"}}, "inside the evaluation's own folder"),
+        (["echo", "{a}"], {"constraints": {"mass": {"key": "m"}}}, "constraint mass: give its limit"),
+        (["echo", "{a}"], {"constraints": {"mass": {"max": 1}}}, "say where it stands"),
+    ],
+)
+def test_a_fault_in_the_set_up_is_named_before_the_first_run(command, options, cause):
+    Path("deck").write_text("{a}")
+    with pytest.raises(ValueError, match=cause):
+        samea.optimize(samea.Command(command, **options), {"a": (0, 1)})
+    assert not list(Path().rglob("stdout.txt"))
+
+
+@pytest.mark.parametrize("edited", ["solve", "deck", "mesh"])
+def test_the_definition_follows_the_files_but_not_their_place(edited):
+    def definition(here):
+        return samea.Command(["./solve", "--mesh={here}/mesh"], templates=["deck"], here=here).definition()
+
+    for name in ("solve", "deck", "mesh"):
+        script(f"first/{name}", "echo 1")
+    shutil.copytree("first", "second")
+    assert definition("first") == definition("second")
+    script(f"second/{edited}", "echo 2")
+    assert definition("first") != definition("second")
