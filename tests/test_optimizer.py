@@ -79,7 +79,7 @@ def test_an_interrupted_ask_does_not_end_the_search(tmp_path):
         individual[:] = [gene / 2 for gene in individual]
         return (individual,)
 
-    strategy = {"population": 4, "mutation": mutation}
+    strategy = {"name": "ga", "population": 4, "mutation": mutation}
     with samea.Optimizer(B, strategy=strategy, seed=0, journal=tmp_path / "run.jsonl") as optimizer:
         for trial in optimizer.ask(4):
             optimizer.tell(trial, q(trial.x))

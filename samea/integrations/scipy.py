@@ -1,6 +1,7 @@
 """samea as a `method=` of `scipy.optimize.minimize`."""
 
 import inspect
+import math
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -12,9 +13,11 @@ from samea.problem.space import Space
 from samea.problem.variables import Real
 from samea.result import Result
 from samea.run.optimize import optimize
+from samea.support.options import number, whole
 
-# SciPy's names for our options. An iteration is one evaluation, as in COBYLA.
-SYNONYMS = {"maxiter": "max_evals", "maxfun": "max_evals", "maxfev": "max_evals", "disp": "progress"}
+# SciPy's names for `max_evals` and `progress`. An iteration is one evaluation, as in COBYLA.
+BUDGETS = ("max_evals", "maxiter", "maxfun", "maxfev")
+VERBOSITIES = ("disp", "verbose", "iprint")
 
 
 def scipy_method(
@@ -51,11 +54,24 @@ def _clipped(x0: Any, bounds: Any) -> list[Any]:
 
 def _translated(options: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
-    given = {ours: given.pop(theirs) for theirs, ours in SYNONYMS.items() if theirs in given} | given
+    limits = {name: given.pop(name) for name in BUDGETS if name in given}
+    if budgets := [_budget(name, limit) for name, limit in limits.items() if limit != math.inf]:
+        given["max_evals"] = min(budgets)
+    if levels := [number(name, _level(given.pop(name))) for name in VERBOSITIES if name in given]:
+        given.setdefault("progress", max(levels) > 0)
     known = inspect.signature(optimize).parameters
     if ignored := [name for name in given if name not in known]:
         warnings.warn(f"samea does not use {', '.join(ignored)}", OptimizeWarning, stacklevel=4)
     return {name: value for name, value in given.items() if name in known}
+
+
+def _budget(name: str, limit: Any) -> int:
+    """SciPy's methods take a float, such as 1e3."""
+    return whole(name, math.floor(limit) if isinstance(limit, float) and math.isfinite(limit) else limit, least=1)
+
+
+def _level(verbosity: Any) -> Any:
+    return int(verbosity) if isinstance(verbosity, bool | np.bool_) else verbosity
 
 
 def _adapted(callback: Callable[..., Any]) -> Callable[[Result], None]:
@@ -63,8 +79,12 @@ def _adapted(callback: Callable[..., Any]) -> Callable[[Result], None]:
     wants_result = set(inspect.signature(callback).parameters) == {"intermediate_result"}
 
     def call(result: Result) -> None:
-        if result.x is not None:
-            callback(intermediate_result=result) if wants_result else callback(result.x)
+        if result.x is None:
+            return
+        if wants_result:
+            callback(intermediate_result=result)
+        else:
+            callback(result.x)
 
     return call
 

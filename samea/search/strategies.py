@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+import samea.support.preload  # noqa: F401
 from samea import surrogates
 from samea.search.auto.algorithm import Auto
 from samea.search.memetic import Memetic
@@ -23,6 +24,8 @@ PAPER = (
     *("ga", "ma", "sama-gp", "sama-rbf", "sama-pr", "sama-elm", "esama-gppr"),
     *("msama-gp+pr", "msama-gppr+gp", "msama-gppr+pr", "msama-gppr+gp+pr"),
 )
+# A mapping with none of these would be the plain GA, which nobody who leaves out the name expects.
+IDENTIFYING_KEYS = ("name", "surrogates", "exact_iterations")
 
 
 def resolve(strategy: Any) -> Settings:
@@ -52,12 +55,20 @@ def _named(given: str) -> Settings:
 
 
 def _mapped(changes: dict[str, Any]) -> Settings:
-    """The strategy under the key `name`, or else the paper's, with the other keys changed."""
+    """The strategy under the key `name`, or else the paper's with the given local searches, with the keys changed."""
+    identified = not changes.keys().isdisjoint(IDENTIFYING_KEYS)
     settings = resolve(changes.pop("name", "ga"))
     keys = [field.name for field in fields(settings)]
+    if not identified:
+        keys += [field.name for field in fields(Auto)]
     for key in changes:
         if key not in keys:
             raise unknown("strategy setting", str(key), ["name", *keys])
+    if not identified:
+        raise ValueError(
+            f"strategy={changes!r} does not say which strategy to change. Add a name, as in "
+            '"name": "auto" or "name": "ga", or a model, as in "surrogates": ["rbf"].'
+        )
     try:
         return replace(settings, **changes)
     except ValidationError as error:

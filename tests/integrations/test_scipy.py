@@ -66,3 +66,31 @@ def test_a_start_outside_the_bounds_is_moved_to_them():
     with pytest.warns(OptimizeWarning, match="x0 is outside"):
         result = minimize(sum, x0=[9, 0.5], bounds=[(0, 1)] * 2, options={"maxfev": 1})
     assert list(result.x) == [1, 0.5]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"maxiter": 5, "maxfev": 30},
+        {"maxiter": 30, "maxfun": 5},
+        {"max_evals": 30, "maxfev": np.int64(5)},
+        {"maxiter": np.inf, "maxfev": 5.0},
+        {"maxiter": None, "maxfev": 5.5},
+    ],
+)
+def test_the_tightest_limit_holds(options):
+    assert minimize(q, options=options).nfev == 5
+
+
+def test_a_bad_limit_is_refused_by_the_name_that_it_was_given():
+    with pytest.raises(ValueError, match="maxiter"):
+        minimize(q, options={"maxiter": -1, "maxfev": 5})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["disp", "verbose", "iprint"])
+@pytest.mark.parametrize("level", [2, 1, True, np.True_, 0, False, -1])
+def test_any_level_of_verbosity_is_accepted(capsys, name, level):
+    minimize(q, options={name: level, "maxfev": 2})
+    assert ("2/2" in capsys.readouterr().err) == (level > 0)

@@ -14,7 +14,7 @@ from samea import Memetic
 from samea.search.protocol import Proposal
 
 BOUNDS = [(-1, 1)] * 3
-SMALL = {"population": 8, "warmup": 0}
+SMALL = {"name": "ga", "population": 8, "warmup": 0}
 
 
 def bowl(x):
@@ -185,7 +185,7 @@ def test_an_operator_beyond_the_seeds_reach_is_pointed_out(caplog):
 @pytest.mark.parametrize("name", ["ga", "ma", "sama-pr", "msama-gppr+pr"])
 @pytest.mark.parametrize("in_flight", [3, 20])
 def test_several_points_in_flight_may_end_in_any_order(name, in_flight):
-    optimizer, order = samea.Optimizer(BOUNDS, strategy={"name": name, **SMALL}, seed=1), random.Random(0)
+    optimizer, order = samea.Optimizer(BOUNDS, strategy=SMALL | {"name": name}, seed=1), random.Random(0)
     waiting = []
     for _ in range(80):
         waiting += optimizer.ask(in_flight - len(waiting))
