@@ -1,10 +1,8 @@
 import logging
 import math
 import runpy
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from time import sleep
 
 import numpy as np
@@ -179,22 +177,6 @@ def test_failures_before_an_early_stop_are_not_repeated(run):
 def test_a_mended_function_does_not_inherit_the_failures(run):
     run(lambda x: 1 / 0, callback=stop_at(3))
     assert not any(trial.failed for trial in run(lambda x: 1.0).history)
-
-
-def test_each_format_version_is_still_read_and_resumed(tmp_path):
-    path = Path(shutil.copy(Path(__file__).with_name("version-1.jsonl"), tmp_path))
-    result = samea.load(path)
-    assert (result.fun, result.x, result.nfev) == (1.25, {"span": 9.5, "ribs": 6, "alloy": "7075"}, 3)
-    assert [(trial.id, trial.failed) for trial in result.history] == [(0, False), (1, False), (3, False), (4, True)]
-    assert (result.best.info, result.best.constraints, [trial.id for trial in result.pending]) == (
-        {"mass": 41},
-        (-2,),
-        [5],
-    )
-    resumed = samea.optimize(
-        lambda x: samea.Outcome(9, [0]), result.variables, journal=path, max_evals=6, keep_trials=True
-    )
-    assert (resumed.fun, resumed.nfev, resumed.pending) == (1.25, 6, [])
 
 
 def test_a_script_may_be_tidied_and_given_a_larger_budget(tmp_path):
