@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from samea.analysis.comparison import compare_surrogates as compare_surrogates
     from samea.analysis.report import write_report as write_report
     from samea.analysis.summary import summarize as summarize
+    from samea.errors import BadQuestion as BadQuestion
     from samea.errors import BadReturn as BadReturn
     from samea.errors import EvaluationFailed as EvaluationFailed
     from samea.errors import Interrupted as Interrupted
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from samea.evaluation.command.program import Command as Command
     from samea.integrations.scipy import scipy_method as scipy_method
     from samea.optimizer import Optimizer as Optimizer
+    from samea.problem.least_squares import LeastSquares as LeastSquares
     from samea.problem.variables import Choice as Choice
     from samea.problem.variables import Integer as Integer
     from samea.problem.variables import Real as Real
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Auto": "search.strategies",
+    "BadQuestion": "errors",
     "BadReturn": "errors",
     "Choice": "problem.variables",
     "Command": "evaluation.command.program",
@@ -41,6 +44,7 @@ _HOMES = {
     "Integer": "problem.variables",
     "Interrupted": "errors",
     "JournalError": "errors",
+    "LeastSquares": "problem.least_squares",
     "Memetic": "search.strategies",
     "Optimizer": "optimizer",
     "Outcome": "trials.trial",

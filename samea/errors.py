@@ -11,7 +11,11 @@ class SameaError(Exception):
 
 
 class BadReturn(SameaError, TypeError):
-    """The function returned something that is neither a number nor an `Outcome`."""
+    """The function returned something other than numbers, or not in the form of its earlier results."""
+
+
+class BadQuestion(SameaError, ValueError):
+    """`objective` or `subject_to` does not fit the outputs."""
 
 
 class EvaluationFailed(SameaError, RuntimeError):

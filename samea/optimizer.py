@@ -14,6 +14,7 @@ import numpy as np
 from samea.errors import JournalError
 from samea.problem import repair
 from samea.problem.constraints import Constraints
+from samea.problem.question import Question
 from samea.problem.space import Design, Space
 from samea.result import Result
 from samea.storage import known as known_points
@@ -44,6 +45,8 @@ class Optimizer:
         self,
         bounds: Any,
         *,
+        objective: Any = None,
+        subject_to: Any = None,
         strategy: Any = "auto",
         seed: int | None = None,
         max_evals: int | None = None,
@@ -59,7 +62,8 @@ class Optimizer:
     ) -> None:
         space = Space(bounds)
         maximize, noisy = options.flag("maximize", maximize), options.flag("noisy", noisy)
-        self._blank_ledger = partial(Ledger, space, maximize, noisy, Constraints.of(constraints, space))
+        question = Question.of(objective, subject_to)
+        self._blank_ledger = partial(Ledger, space, maximize, noisy, Constraints.of(constraints, space), question)
         self.ledger = self._blank_ledger()
         self.seed = secrets.randbits(32) if seed is None else options.whole("seed", seed, least=0)
         self.max_evals = None if max_evals is None else options.whole("max_evals", max_evals, least=1)
@@ -72,6 +76,8 @@ class Optimizer:
         evaluations = [] if known is None else known_points.read(known, space)
         if self.ledger.constraints:
             evaluations = self._constrain(self.ledger.constraints, evaluations)
+        if journal is not None and objective is not None:
+            raise ValueError("a journal cannot hold outputs yet")
         if journal is not None:
             self.journal = Journal(options.path("journal", journal), space, _patience(lock_timeout))
             self.seed = self.journal.seed if seed is None and self.journal.seed is not None else self.seed
@@ -112,7 +118,7 @@ class Optimizer:
         report = Report.of(outcome, None if seconds is None else options.seconds("seconds", seconds))
         if not own.told:
             self.record(own, report)
-        elif (own.value, own.constraints) != (report.value, report.constraints):
+        elif own.report and own.report.measured != report.measured:
             raise ValueError(f"trial {own.id} was already told, with another result: {own}")
         self._save()
         return own
@@ -146,7 +152,7 @@ class Optimizer:
     def record(self, trial: Trial, report: Report, hold: bool = False) -> None:
         """Put a result on disk and pass it to the search; with `hold`, only at the next `release`."""
         began = time.perf_counter()
-        self.ledger.check(report)
+        self.ledger.judge(trial, report)
         self._held[trial.id] = report
         try:
             if self.journal:
@@ -203,9 +209,9 @@ class Optimizer:
 
     def _learn(self, known: list[tuple[Design, Report]]) -> None:
         """Enter the known evaluations, but for those that the journal has already."""
-        entered = Counter((old.design, old.value, old.constraints) for old in self.ledger.history if known)
+        entered = Counter((old.design, old.report and old.report.measured) for old in self.ledger.history if known)
         for design, report in known:
-            entered[key := (design, report.value, report.constraints)] -= 1
+            entered[key := (design, report.measured)] -= 1
             if entered[key] < 0:
                 self.ledger.close(trial := self.ledger.open(design, KNOWN), report)
                 if self.journal:
@@ -254,7 +260,7 @@ class Optimizer:
 
 def _starting_designs(space: Space, x0: Any) -> list[Design]:
     try:
-        return [] if x0 is None else space.designs(x0)
+        return [] if x0 is None else [space.rounded(design) for design in space.designs(x0)]
     except (TypeError, ValueError) as error:
         raise ValueError(f"x0: {error}") from None
 

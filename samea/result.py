@@ -1,7 +1,7 @@
 """What the user gets back."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scipy.optimize import OptimizeResult
 
@@ -30,10 +30,11 @@ class Result(OptimizeResult):
         if best is None:
             message += " No trial has succeeded."
         elif not best.feasible:
-            message += " No trial met the constraints: x is the least violating."
+            message += f" No trial met the constraints: x is the least violating{_worst_breach(ledger, best)}."
         return cls(
             x=best and best.x,
             fun=None if loss is None else ledger.sign * loss,
+            outputs=best and best.outputs,
             success=bool(best and best.feasible),
             message=message,
             feasible=bool(best and best.feasible),
@@ -47,29 +48,31 @@ class Result(OptimizeResult):
             pending=list(ledger.pending.values()),
             best=best,
             variables=dict(zip(ledger.space.names, ledger.space.variables)),
+            goal=ledger.goal,
+            order=ledger.archive.order,
             own_seconds=ledger.own_seconds,
         )
 
+    def ranked(self) -> list[Trial]:
+        """The trials that succeeded and could be the answer, best first, in the order that the search goes by."""
+        return sorted((trial for trial in self.history if trial.design and not trial.failed), key=self.order)
+
     def to_frame(self) -> "pd.DataFrame":
         """The history as a table, one row a trial."""
-        import pandas as pd
+        from samea.trials.table import to_frame  # With pandas, which is slow to load.
 
-        return pd.DataFrame([_row(trial) for trial in self.history])
+        return to_frame(self.history, self.goal)
 
     def __repr__(self) -> str:
-        hidden = ("best", "variables", "pending")
+        hidden = ["best", "variables", "pending", "goal", "order"]
+        if self.goal.question.objective is None:
+            hidden.append("outputs")
         shown = {key: value for key, value in self.items() if value is not None and key not in hidden}
         return repr(OptimizeResult(shown, history=f"{len(self.history)} trials"))
 
 
-def _row(trial: Trial) -> dict[str, Any]:
-    x = trial.x
-    variables = x if isinstance(x, dict) else {f"x[{index}]": value for index, value in enumerate(x)}
-    outputs = {
-        "value": trial.value,
-        **{f"constraints[{index}]": value for index, value in enumerate(trial.constraints)},
-        "feasible": trial.feasible,
-        **{name: getattr(trial, name) for name in ("error", "seconds", "origin", "predicted", "info")},
-    }
-    inputs = {f"x.{name}" if name in outputs or name == "id" else name: value for name, value in variables.items()}
-    return {"id": trial.id, **inputs, **outputs}
+def _worst_breach(ledger: Ledger, trial: Trial) -> str:
+    if not ledger.goal.question.subject_to:
+        return ""
+    worst = trial.constraints.index(trial.maxcv)
+    return f", and there {ledger.goal.limits[worst].breach(trial.maxcv)}"

@@ -13,7 +13,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from samea.analysis import plots
-from samea.analysis.summary import Summary, inside, named, shown, summarize
+from samea.analysis.summary import Summary, named, shown, summarize
 from samea.problem.variables import Choice, Variable
 from samea.result import Result
 
@@ -74,10 +74,9 @@ def _range(variable: Variable) -> str:
 
 
 def _best_trials(result: Result) -> str:
-    ranked = sorted((trial for trial in inside(result) if not trial.failed), key=lambda own: (own.maxcv, own.loss))
     rows = [
         (trial.id, trial.value, "yes" if trial.feasible else "no", trial.origin, *named(result, trial).values())
-        for trial in ranked[:LISTED]
+        for trial in result.ranked()[:LISTED]
     ]
     return _table(["trial", "value", "feasible", "proposed by", *result.variables], rows)
 

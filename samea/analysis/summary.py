@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+import numpy as np
+
+from samea.problem.outputs import Outputs, by_name
 from samea.problem.variables import Choice, Variable
 from samea.result import Result
 from samea.trials.ledger import KNOWN
@@ -35,6 +38,8 @@ class Summary:
     maxcv: float | None
     trial: int | None
     x: dict[str, Any]
+    objective: str
+    outputs: Any
     info: Any
     evaluations: int
     failed: int
@@ -53,12 +58,12 @@ class Summary:
     def facts(self) -> list[tuple[str, str]]:
         """The figures, each with its label."""
         facts = {
-            "Best value": self._best(),
+            f"Best {self.objective}": self._best(),
             "Evaluations": self._counts(),
             "Open trials": ", ".join(map(str, self.pending)),
             "Gains from": ", ".join(f"{origin} ({count})" for origin, count in self.gains.items()),
             "Time": self._time(),
-            "Outputs": _outputs(self.info),
+            "Outputs": "\n".join([*_outputs(self.outputs), *_details(self.info, self.outputs)]),
             "Last failure": self.last_error,
         }
         return [(label, fact) for label, fact in facts.items() if fact]
@@ -114,6 +119,8 @@ def summarize(result: Result) -> Summary:
         value=result.fun,
         trial=best and best.id,
         x=x,
+        objective=result.goal.question.name,
+        outputs=None if result.goal.question.objective is None else result.outputs,
         info=best and best.info,
         evaluations=result.nfev,
         failed=len(errors),
@@ -186,10 +193,22 @@ def _side(variable: Variable, value: Any) -> str | None:
     return "upper" if gene >= 1 - NEAR_BOUND or value == variable.decode([1]) else None
 
 
-def _outputs(info: Any) -> str | None:
-    if not isinstance(info, Mapping):
-        return None
-    return "\n".join(f"{key} = {shown(item)}" for key, item in info.items() if isinstance(item, str | int | float))
+def _outputs(outputs: Outputs | None) -> Iterator[str]:
+    for name, output in by_name({} if outputs is None else outputs).items():
+        if np.ndim(output) == 0:
+            yield f"{name} = {shown(output)}"
+        else:
+            finite = np.extract(np.isfinite(output), output)
+            span = f" from {finite.min():.8g} to {finite.max():.8g}" if len(finite) else ", none finite"
+            yield f"{name} = {np.size(output)} numbers{span}"
+
+
+def _details(info: Any, outputs: Outputs | None) -> Iterator[str]:
+    """The plain entries of `info`, but for those that repeat an output."""
+    named = outputs if isinstance(outputs, dict) else {}
+    for key, item in info.items() if isinstance(info, Mapping) else ():
+        if isinstance(item, str | int | float) and key not in named:
+            yield f"{key} = {shown(item)}"
 
 
 def _duration(seconds: float) -> str:

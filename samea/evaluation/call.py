@@ -1,11 +1,29 @@
 """One call of the function, wherever it runs."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from samea.problem.space import Space
 from samea.trials.trial import Report
+
+
+class Program(ABC):
+    """A function with more to say than a value, as an outside program has."""
+
+    @abstractmethod
+    def evaluate(self, x: Any, trial: int | None) -> Any:
+        """One call, for the trial with this id."""
+
+    @abstractmethod
+    def bounds_as_written(self, space: Space) -> Any:
+        """Bounds whose variables take only values that reach the program unchanged."""
+
+    @abstractmethod
+    def question(self) -> dict[str, Any]:
+        """The defaults for `objective` and `subject_to`."""
 
 
 @dataclass(frozen=True)
@@ -15,10 +33,10 @@ class Call:
     f: Callable[..., Any]
     args: tuple[Any, ...] = ()
 
-    def __call__(self, x: Any) -> Report:
+    def __call__(self, x: Any, trial: int | None = None) -> Report:
         start = time.perf_counter()
         try:
-            returned = self.f(x, *self.args)
+            returned = self.f.evaluate(x, trial) if isinstance(self.f, Program) else self.f(x, *self.args)
         except Exception as error:
             return Report.of(error, time.perf_counter() - start)
         return Report.of(returned, time.perf_counter() - start)

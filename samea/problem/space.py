@@ -67,6 +67,9 @@ class Space:
         genes = point.clip(0, 1).tolist()
         return tuple([variable.decode(genes[own]) for variable, own in zip(self.variables, self.genes)])
 
+    def rounded(self, design: Design) -> Design:
+        return tuple(variable.rounded(level) for variable, level in zip(self.variables, design))
+
     def encode(self, design: Design) -> Array:
         return np.array([gene for variable, level in zip(self.variables, design) for gene in variable.encode(level)])
 

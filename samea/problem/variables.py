@@ -63,8 +63,12 @@ class Real:
         if self.step is not None:
             return self._after(min(max(round((value - self.low) / self.step), 0), int(self.size) - 1))
         if 0 < gene < 1 and self.low <= value <= self.high:
-            return value
-        return float(self.high if gene > 0.5 else self.low)  # Undoing the scaling can miss or overshoot an end.
+            return self.rounded(value)
+        return self.rounded(float(self.high if gene > 0.5 else self.low))  # Undoing the scaling can miss an end.
+
+    def rounded(self, level: float) -> float:
+        """The nearest level that the function can be given. A program, for one, reads only so many digits."""
+        return level
 
     def encode(self, level: float) -> list[float]:
         start, span = self._axis
@@ -153,6 +157,9 @@ class Choice:
 
     def encode(self, level: float) -> list[float]:
         return [float(level)] if self.width == 1 else [float(gene == level) for gene in range(self.width)]
+
+    def rounded(self, level: float) -> float:
+        return level
 
     def neighbors(self, level: float) -> list[float]:
         return [other for other in self.levels() if other != level]

@@ -1,11 +1,11 @@
 """`optimize`: the arguments of a run, checked and put together."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from typing import Any
 
-from samea.evaluation.call import Call
+from samea.evaluation.call import Call, Program
 from samea.evaluation.workers import hire
 from samea.optimizer import Optimizer
 from samea.problem.space import Space
@@ -22,6 +22,8 @@ def optimize(
     f: Callable[..., Any],
     bounds: Any,
     *,
+    objective: Any = None,
+    subject_to: Any = None,
     max_evals: int | None = None,
     strategy: Any = "auto",
     seed: int | None = None,
@@ -46,9 +48,13 @@ def optimize(
     """Find the `x` inside `bounds` with the lowest `f(x, *args)`, in as few calls as possible.
 
     Args:
-        f: Returns a number or an `Outcome`. An exception, NaN, infinity or None makes a failed trial.
+        f: Returns a number; or outputs, as an array or a dict of numbers and arrays; or an `Outcome` of either.
+            An exception, NaN, infinity or None makes a failed trial.
         bounds: One `(low, high)` pair, `Real`, `Integer` or `Choice` a variable. With a sequence, an array or SciPy's
             `Bounds`, `f` gets an array; with a dict by name, a dict.
+        objective: What to optimise, if `f` returns outputs: one of them by name or position, a `LeastSquares`, or a
+            cheap function `(y, x)`, which is also called on predicted outputs.
+        subject_to: `(low, high)` by an output's name or position. None is no limit.
         max_evals: The most trials, failed ones and the journal's included. By default 100 a free variable.
         strategy: A name, a mapping of settings, a settings object or a regressor.
         seed: The same seed gives the same run. Without one, the seed that was drawn is in the result.
@@ -82,12 +88,17 @@ def optimize(
     from samea.search.strategies import resolve  # The command line reads this signature without loading scikit-learn.
 
     space, call = Space(bounds), Call(options.function("f", f), args if isinstance(args, tuple) else (args,))
+    if isinstance(f, Program):
+        space = Space(f.bounds_as_written(space))
+        objective, subject_to = _with_defaults(f.question(), objective, subject_to)
     stopping, failures = Stopping(target, max_time, callback), Failures(on_error, max_failures)
     batch = None if batch is None else options.whole("batch", batch, least=1)
     shown = watched() if progress is None else options.flag("progress", progress)
     callers = hire(call, space, workers, timeout)
     optimizer = Optimizer(
         space.bounds,
+        objective=objective,
+        subject_to=subject_to,
         strategy=resolve(strategy),
         seed=seed,
         max_evals=max_evals,
@@ -103,3 +114,11 @@ def optimize(
     with optimizer, ExitStack() as stack:
         bar = stack.enter_context(closing(Progress(optimizer, stopping))) if shown else None
         return Loop(optimizer, callers, batch, stopping, failures, bar).run()
+
+
+def _with_defaults(defaults: dict[str, Any], objective: Any, subject_to: Any) -> tuple[Any, Any]:
+    if objective is None:
+        objective = defaults.get("objective")
+    if subject_to is None or isinstance(subject_to, Mapping):
+        subject_to = {**defaults.get("subject_to", {}), **(subject_to or {})}
+    return objective, subject_to

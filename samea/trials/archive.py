@@ -1,25 +1,29 @@
 """Every exact evaluation that the search may use, with its one ordering and nearest-neighbour look-up."""
 
-import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from samea.support.arrays import Array
+from samea.trials.order import Order
 from samea.trials.trial import Trial
 
 Indices = NDArray[np.intp]
 
 
 class Archive:
-    """Row i of `points`, `losses` and `constraints` is `trials[i]`. A failed trial has an infinite loss."""
+    """Row i of `points`, `losses`, `constraints` and `outputs` is `trials[i]`. A failed trial has an infinite loss."""
 
     def __init__(self, dimension: int) -> None:
         self.trials: list[Trial] = []
         self.failures = 0
-        self._points, self._losses = np.empty((0, dimension)), np.empty(0)
-        self._constraints, self._units = np.empty((0, 0)), np.empty(0)
+        self._points = np.empty((0, dimension))
+        self._losses = np.empty(0)
+        self._constraints = np.empty((0, 0))
+        self._outputs = np.empty((0, 0))
+        self._units = np.empty(0)
 
     def __len__(self) -> int:
         return len(self.trials)
@@ -36,30 +40,42 @@ class Archive:
     def constraints(self) -> Array:
         return self._constraints[: len(self)]
 
-    def add(self, trial: Trial) -> None:
+    @property
+    def outputs(self) -> Array:
+        """What the objective may use, NaN after a failure. It has no columns unless the goal is `modelled`."""
+        return self._outputs[: len(self)]
+
+    def add(self, trial: Trial, outputs: Array | None = None) -> None:
         row = len(self)
+        self._points = _with_row(self._points, row, trial.point, 0.0)
+        self._constraints = _with_row(self._constraints, row, trial.constraints, 0.0)
+        self._outputs = _with_row(self._outputs, row, () if outputs is None else outputs, np.nan)
+        self._losses = _with_row(self._losses[:, None], row, [trial.loss], 0.0)[:, 0]
         self.trials.append(trial)
         self.failures += trial.failed
-        if row == len(self._losses) or len(trial.constraints) > len(self._units):
-            self._grow(2 * row + 1, max(len(trial.constraints), len(self._units)))
-        self._points[row], self._losses[row] = trial.point, trial.loss
-        if trial.constraints:
-            self._constraints[row] = trial.constraints
-            if row & (row - 1) == 0 or not self._units.all():  # Seldom, so that the ordering is all but fixed.
-                self._units = _typical(self.constraints[np.isfinite(self.losses)])
+        seldom = row & (row - 1) == 0  # So that the ordering is all but fixed.
+        if trial.constraints and (seldom or not len(self._units)):
+            self._units = _typical(self.constraints[np.isfinite(self.losses)])
+
+    @property
+    def order(self) -> Order:
+        """The ordering as it now stands, without the archive."""
+        return Order(self._units)
 
     def rank(self, trial: Trial) -> tuple[float, float]:
-        """The sort key: feasible trials by loss, then the others by violation, then failures."""
-        return self.violation(trial), trial.loss
+        return self.order(trial)
+
+    def least_violating(self) -> Trial:
+        """The first in that order, of trials of which one at least has succeeded."""
+        violations = np.where(np.isfinite(self.losses), self.order.excess(self.constraints), np.inf)
+        rows = np.flatnonzero(violations == violations.min())
+        return self.trials[rows[self.losses[rows].argmin()]]
 
     def violation(self, trial: Trial) -> float:
-        if trial.failed:
-            return math.inf
-        return self.excess(np.array(trial.constraints)) if trial.constraints else 0.0
+        return self.order.violation(trial)
 
     def excess(self, constraints: Array) -> float:
-        """The sum of what is broken, each constraint in units of its typical size."""
-        return float(np.maximum(constraints, 0) @ (1 / self._units))
+        return float(self.order.excess(constraints))
 
     def nearest(self, point: Array, count: int, among: Indices | None = None) -> Indices:
         """The rows of the nearest trials, nearest first; by default of those that succeeded."""
@@ -69,18 +85,23 @@ class Archive:
         rows = smallest(cdist(point[None], points, "sqeuclidean")[0], count)
         return rows if among is None else among[rows]
 
-    def _grow(self, rows: int, constraints: int) -> None:
-        more = rows - len(self._losses)
-        self._points = np.pad(self._points, [(0, more), (0, 0)])
-        self._losses = np.pad(self._losses, (0, more))
-        self._constraints = np.pad(self._constraints, [(0, more), (0, constraints - len(self._units))])
-        self._units = np.pad(self._units, (0, constraints - len(self._units)))
-
 
 def smallest(values: Array, count: int) -> Indices:
     """The positions of the smallest values, in order, without sorting them all."""
     few = np.argpartition(values, count)[:count] if count < len(values) else np.arange(len(values))
     return few[values[few].argsort(kind="stable")]
+
+
+def _with_row(table: Array, row: int, entries: Sequence[float] | Array, blank: float) -> Array:
+    """The table with this row set, in a larger copy if need be. The first entries fix the width."""
+    if len(entries) > table.shape[1]:
+        table = np.full((row, len(entries)), blank)
+    if row == len(table):
+        larger = np.empty((2 * row + 1, table.shape[1]))  # Rows take no memory until they are written.
+        larger[:row] = table
+        table = larger
+    table[row] = entries if len(entries) else blank
+    return table
 
 
 def _typical(constraints: Array) -> Array:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from samea.errors import BadReturn
 from samea.problem.constraints import Constraints
+from samea.problem.form import Verdict
+from samea.problem.goal import Goal
+from samea.problem.question import Question
 from samea.problem.space import Design, Space
 from samea.support.arrays import Array
 from samea.trials.archive import Archive
@@ -11,8 +13,6 @@ from samea.trials.trial import Report, Trial
 
 # The origins of the trials that the user brings. Known ones are free of charge.
 X0, KNOWN = "x0", "known"
-# The search models each simulated constraint, which at this many takes half a second a trial and gigabytes.
-MAX_CONSTRAINTS = 10_000
 
 
 class Ledger:
@@ -22,10 +22,18 @@ class Ledger:
     """
 
     def __init__(
-        self, space: Space, maximize: bool, noisy: bool = False, constraints: Constraints | None = None
+        self,
+        space: Space,
+        maximize: bool,
+        noisy: bool = False,
+        constraints: Constraints | None = None,
+        question: Question | None = None,
     ) -> None:
-        self.space, self.noisy, self.constraints = space, noisy, constraints
-        self.sign = -1.0 if maximize else 1.0
+        self.space = space
+        self.noisy = noisy
+        self.constraints = constraints
+        self.goal = Goal(space, question or Question(), maximize)
+        self.sign = self.goal.sign
         self.archive = Archive(space.dimension)
         self.trials: dict[int, Trial] = {}
         self.history: list[Trial] = []
@@ -34,7 +42,6 @@ class Ledger:
         self.next_id = self.improvements = self.spent = self.failures = 0
         self.own_seconds = 0.0
         self.barred: frozenset[int] = frozenset()  # The ids of a journal's trials that break today's cheap constraints.
-        self._constraints: int | None = None
         self._by_place: dict[Design | bytes, Trial] = {}
         self._last_point: bytes | None = None
 
@@ -70,23 +77,14 @@ class Ledger:
     def open_outside(self, x: Any, origin: str) -> Trial:
         return self._numbered(Trial(self.next_id, x, origin))
 
-    def check(self, report: Report) -> None:
-        """Refuse a report with another number of constraints than the first, or with too many."""
-        if report.error is None and len(report.constraints) != self._constraints:
-            if self._constraints is not None:
-                raise BadReturn(
-                    f"got {len(report.constraints)} constraints, where earlier trials have {self._constraints}"
-                )
-            if len(report.constraints) > MAX_CONSTRAINTS:
-                raise BadReturn(
-                    f"got {len(report.constraints):,} constraints, and samea takes at most {MAX_CONSTRAINTS:,}: "
-                    "return the largest of each group, such as the peak stress in each part"
-                )
-            self._constraints = len(report.constraints)
+    def judge(self, trial: Trial, report: Report) -> Verdict:
+        """What today's question makes of a report, or a `BadReturn` or `BadQuestion` if the two do not fit."""
+        if report.outputs is None:
+            return Verdict(error=report.error)
+        return self.goal.judge(report.outputs, report.constraints, trial.x, trial.origin == KNOWN, report.recorded)
 
-    def close(self, trial: Trial, report: Report) -> None:
-        self.check(report)
-        trial.finish(report, self.sign)
+    def close(self, trial: Trial, report: Report, verdict: Verdict | None = None) -> None:
+        trial.finish(report, verdict or self.judge(trial, report), self.sign)
         self.history.append(trial)
         if trial.origin != KNOWN:
             self.spent += 1
@@ -100,7 +98,10 @@ class Ledger:
         return trial
 
     def _admit(self, trial: Trial) -> None:
-        self.archive.add(trial)
-        if not trial.failed and (self.best is None or (trial.maxcv, trial.loss) < (self.best.maxcv, self.best.loss)):
+        outputs = None if trial.failed or trial.report is None else trial.report.outputs
+        self.archive.add(trial, None if outputs is None else self.goal.modelled_outputs(outputs))
+        if not trial.failed and (self.best is None or self.archive.rank(trial) < self.archive.rank(self.best)):
             self.best = trial
             self.improvements += 1
+        if self.best and not self.best.feasible:  # The units of violation settle as the archive grows.
+            self.best = self.archive.least_violating()

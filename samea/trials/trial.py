@@ -1,38 +1,58 @@
 """One evaluation: what was asked, and what came back."""
 
+import copy
 import math
-import reprlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
-from numbers import Real as Number
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from samea.errors import BadReturn
+from samea.problem.form import Verdict
+from samea.problem.outputs import Outputs, as_floats, as_outputs, by_name
 from samea.support.arrays import Array
 
+_UNSET: Any = object()
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, init=False)
 class Outcome:
-    """A value with simulated constraints, which hold when `<= 0`, and anything else worth keeping."""
+    """A value or outputs, with simulated constraints, which hold when `<= 0`, and anything else worth keeping.
 
-    value: Any
+    `value` is another name for `outputs`.
+    """
+
+    outputs: Any
     constraints: Sequence[float] | Array = ()
     info: Any = None
 
+    def __init__(
+        self, outputs: Any = _UNSET, constraints: Sequence[float] | Array = (), info: Any = None, *, value: Any = _UNSET
+    ) -> None:
+        if outputs is _UNSET and value is _UNSET:
+            raise TypeError("an Outcome needs a value or outputs")
+        object.__setattr__(self, "outputs", outputs if value is _UNSET else value)
+        object.__setattr__(self, "constraints", constraints)
+        object.__setattr__(self, "info", info)
 
-@dataclass(frozen=True)
+    @property
+    def value(self) -> Any:
+        return self.outputs
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Report:
-    """What a call gave, checked: a finite value and constraints, or else the error."""
+    """What a call gave, before any question is put to it: outputs and finite constraints, or else the error."""
 
-    value: float | None = None
+    outputs: Outputs | None = None
     constraints: tuple[float, ...] = ()
     info: Any = None
     error: str | None = None
     seconds: float | None = None
-    exception: Exception | None = field(default=None, compare=False)
+    exception: Exception | None = None
+    recorded: float | None = None
+    """From a journal: the value that the run's formula gave."""
 
     @classmethod
     def of(cls, returned: Any, seconds: float | None = None) -> "Report":
@@ -42,12 +62,21 @@ class Report:
         if isinstance(returned, float) and math.isfinite(returned):
             return cls(float(returned), seconds=seconds)
         outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
-        value, constraints = _number(outcome.value), _numbers(outcome.constraints)
-        if not math.isfinite(value):
-            return cls(info=outcome.info, error=f"the value is {outcome.value}", seconds=seconds)
+        outputs = as_outputs(outcome.outputs)
+        constraints = _constraints(outcome.constraints)
+        if not any(np.isfinite(output).any() for output in by_name(outputs).values()):
+            return cls(info=outcome.info, error=_nothing_finite(outcome.outputs, outputs), seconds=seconds)
         if not all(map(math.isfinite, constraints)):
             return cls(info=outcome.info, error=f"the constraints are {list(constraints)}", seconds=seconds)
-        return cls(value, constraints, outcome.info, seconds=seconds)
+        return cls(outputs, constraints, outcome.info, seconds=seconds)
+
+    @property
+    def measured(self) -> Hashable:
+        """Equal for two reports of the same numbers, and for two failures."""
+        if self.outputs is None:
+            return None
+        entries = {name: np.where(np.isnan(own), np.nan, own + 0.0) for name, own in by_name(self.outputs).items()}
+        return frozenset((name, own.tobytes()) for name, own in entries.items()), self.constraints
 
 
 @dataclass(eq=False, slots=True)
@@ -63,6 +92,7 @@ class Trial:
     error: str | None = None
     info: Any = None
     seconds: float | None = None
+    report: Report | None = None
     # The search's view: the design, the place in the unit cube, and the value to minimise, infinite after a failure.
     design: tuple[float, ...] | None = None
     point: Array = field(default_factory=lambda: np.empty(0))
@@ -72,6 +102,11 @@ class Trial:
     def x(self) -> Any:
         """A fresh copy, which the caller may change or keep."""
         return self._x.copy()
+
+    @property
+    def outputs(self) -> Outputs | None:
+        """What the function returned, in floats, as a fresh copy."""
+        return copy.deepcopy(self.report.outputs) if self.report else None
 
     @property
     def told(self) -> bool:
@@ -90,34 +125,28 @@ class Trial:
     def feasible(self) -> bool:
         return self.value is not None and self.maxcv == 0
 
-    def finish(self, report: Report, sign: float) -> None:
-        self.value, self.constraints, self.info = report.value, report.constraints, report.info
-        self.error, self.seconds = report.error, report.seconds
-        self.loss = math.inf if report.value is None else sign * report.value
+    def finish(self, report: Report, verdict: Verdict, sign: float) -> None:
+        self.report = replace(report, exception=None) if report.exception else report  # Its frames may hold a mesh.
+        self.info = report.info
+        self.seconds = report.seconds
+        self.value, self.constraints, self.error = verdict
+        self.loss = math.inf if verdict.value is None else sign * verdict.value
 
     def __repr__(self) -> str:
         end = f"error={self.error!r}" if self.failed else f"value={self.value!r}"
         return f"Trial(id={self.id}, x={self._x!r}, {end}, origin={self.origin!r})"
 
 
-def _number(returned: Any) -> float:
-    value = returned[0] if isinstance(returned, tuple | list) and len(returned) == 1 else returned
-    if hasattr(value, "item") and math.prod(getattr(value, "shape", ())) == 1:
-        value = value.item()
-    if value is None:
-        return math.nan
-    if not isinstance(value, Number | Decimal):
-        raise BadReturn(f"expected one real number, but got {type(returned).__name__} {reprlib.repr(returned)}")
-    try:
-        return float(value)
-    except OverflowError:  # Whole numbers and fractions have no limit.
-        return math.inf
+def _nothing_finite(returned: Any, outputs: Outputs) -> str:
+    if isinstance(outputs, dict) or np.size(outputs) > 1:
+        return "no output is finite"
+    return f"the value is {'masked' if np.ma.is_masked(returned) else returned}"
 
 
-def _numbers(constraints: Any) -> tuple[float, ...]:
-    if constraints is None:
+def _constraints(given: Any) -> tuple[float, ...]:
+    if given is None:
         return ()
-    listed = constraints if isinstance(constraints, tuple | list) else np.ravel(constraints).tolist()
-    if any(isinstance(constraint, bool | np.bool_) for constraint in listed):
-        raise BadReturn(f"a constraint is a number that holds when <= 0, not a truth value: got {constraints!r}")
-    return tuple(map(_number, listed))
+    listed = given if isinstance(given, tuple | list) else [given]
+    if any(isinstance(entry, bool) or getattr(entry, "dtype", None) == np.dtype(bool) for entry in listed):
+        raise BadReturn(f"a constraint is a number that holds when <= 0, not a truth value: got {given!r}")
+    return tuple(number for entry in listed for number in np.ravel(as_floats(entry)).tolist())

@@ -61,7 +61,7 @@ def test_points_outside_the_bounds_are_left_out_with_a_warning(caplog):
         (([[0]], [1]), "row 0: expected 2 values"),
         (([[0, "1"]], [1]), r"row 0: variable x\[1\]"),
         (([[0, math.nan]], [1]), r"row 0: variable x\[1\]"),
-        (([[0, 0]], ["1"]), "row 0: expected one real number"),
+        (([[0, 0]], ["1"]), "row 0: expected real numbers"),
         (([[0, 0], [1, 1]], [1, samea.Outcome(1, [0])]), "numbers of constraints"),
         (pd.DataFrame({"x[0]": [0], "x[1]": [0], "values": [1]}), "column 'value'"),
         ("nowhere.csv", "nowhere.csv"),

@@ -117,7 +117,7 @@ def encode(record: Record) -> bytes:
 def ending(report: Report) -> dict[str, Any]:
     """The fields of an `Ending` for a report."""
     return {
-        "value": report.value,
+        "value": report.outputs,
         "constraints": report.constraints or None,
         "error": report.error and encodable(report.error),
         "info": None if report.info is None else storable(report.info),

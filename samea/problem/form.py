@@ -1,0 +1,118 @@
+"""A question on outputs of one layout: from a flat row of them to the value and the constraints."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samea.errors import BadQuestion, BadReturn
+from samea.problem.least_squares import LeastSquares, Misfit
+from samea.problem.limits import Limits, locate
+from samea.problem.outputs import Layout, Outputs, as_floats
+from samea.problem.question import Formula, Key, Question
+from samea.support.arrays import Array
+
+# The search models each simulated constraint, which at this many takes half a second per trial and gigabytes.
+MAX_CONSTRAINTS = 10_000
+# Stand-ins for NaN outputs. A formula whose value moves with them uses those outputs.
+STAND_INS = (-1e30, 0.37, 1e30)
+
+
+class Verdict(NamedTuple):
+    """What a question makes of some outputs: a finite value and constraints, or else the error."""
+
+    value: float | None = None
+    constraints: tuple[float, ...] = ()
+    error: str | None = None
+
+
+class Form:
+    """`columns` are the entries of a row that the objective may use."""
+
+    def __init__(self, question: Question, layout: Layout, own_constraints: int) -> None:
+        objective = question.objective
+        self.layout = layout
+        self.own_constraints = own_constraints
+        self.limits = Limits(question.subject_to, layout)
+        self.misfit = Misfit(objective, layout) if isinstance(objective, LeastSquares) else None
+        self.formula = objective if isinstance(objective, Formula) else None
+        self.columns = np.arange(len(layout.labels))
+        if self.misfit:
+            self.columns = self.misfit.columns
+        elif isinstance(objective, Key):
+            self.columns = _one_column(objective, layout)
+        _check_count(own_constraints + len(self.limits.each))
+
+    @np.errstate(all="ignore")
+    def verdict(self, outputs: Outputs, own: tuple[float, ...], x: Any, recorded: float | None) -> Verdict:
+        row = self.layout.flatten(outputs)
+        needed = self.limits.columns if self.formula else np.append(self.columns, self.limits.columns).astype(int)
+        if missing := self._missing(row, needed):
+            return Verdict(error=missing)
+        value = self._value(row, x, recorded)
+        if not math.isfinite(value):
+            return Verdict(error=self._missing(row, self.columns) or f"the objective is {value}")
+        return Verdict(value, (*own, *self.limits.constraints(row).tolist()))
+
+    def attempt(self, row: Array, x: Any) -> float:
+        """The formula's value, or NaN if it has none."""
+        try:
+            return self._call(row, x)
+        except Exception:  # A prediction may lie where the formula is not defined.
+            return math.nan
+
+    def _value(self, row: Array, x: Any, recorded: float | None) -> float:
+        if self.misfit:
+            return float(self.misfit.values(row[self.columns]))
+        if self.formula is None:
+            return float(row[self.columns[0]])
+        if self.formula.function is None:
+            return math.nan if recorded is None else recorded
+        if not np.isfinite(row).all():
+            return self._despite_gaps(row, x)
+        try:
+            return self._call(row.copy(), x)
+        except Exception as error:
+            raise BadQuestion(f"the objective {self.formula.name} raised {type(error).__name__}: {error}") from error
+
+    def _despite_gaps(self, row: Array, x: Any) -> float:
+        """NaN unless the formula ignores the gaps. Its own value does not tell: `max(0, nan)` is 0."""
+        value = self.attempt(row.copy(), x.copy())
+        filled = (np.where(np.isfinite(row), row, stand_in) for stand_in in STAND_INS)
+        return value if all(self.attempt(other, x.copy()) == value for other in filled) else math.nan
+
+    def _call(self, row: Array, x: Any) -> float:
+        function: Callable[[Any, Any], Any] = self.formula.function  # type: ignore[union-attr, assignment]
+        value = function(self.layout.unflatten(row), x)
+        if isinstance(value, float):
+            return float(value)
+        numbers = np.ravel(as_floats(value))
+        if value is None or len(numbers) != 1:
+            raise TypeError(f"it must return one number, not {'None' if value is None else len(numbers)}")
+        return float(numbers[0])
+
+    def _missing(self, row: Array, columns: Any) -> str | None:
+        gaps = np.flatnonzero(~np.isfinite(row[columns]))
+        if not len(gaps):
+            return None
+        column = columns[gaps[0]]
+        return f"the output {self.layout.labels[column]} is {row[column]}"
+
+
+def _one_column(key: Key, layout: Layout) -> Any:
+    columns = locate(key, layout).ravel()
+    if len(columns) != 1:
+        raise BadQuestion(
+            f"the objective {key!r} has {len(columns)} entries: "
+            f"make one number of them, as in objective=lambda y, x: y[{key!r}].max()"
+        )
+    return columns
+
+
+def _check_count(constraints: int) -> None:
+    if constraints > MAX_CONSTRAINTS:
+        raise BadReturn(
+            f"got {constraints:,} constraints, and samea takes at most {MAX_CONSTRAINTS:,}: "
+            "return the largest of each group, such as the peak stress in each part"
+        )
