@@ -4,40 +4,46 @@ import json
 import math
 import re
 import reprlib
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import FiniteFloat, field_validator, model_validator
+import numpy as np
+from pydantic import FiniteFloat, PositiveInt, field_validator, model_validator
 
+from samea.evaluation.command.logs import Log
+from samea.evaluation.command.patterns import Pattern
+from samea.support.arrays import Array
 from samea.support.sections import Section
 from samea.support.text import parse_number
 
-STDOUT, STDERR = "stdout.txt", "stderr.txt"
-# A pattern written for 150 would take 1 out of 1.5D+02.
-REST_OF_NUMBER = re.compile(r"\.\d+(?:[eEdD][+-]?\d+)?|[eEdD][+-]?\d+")
-# It would also pass over a last NaN, Fortran's stars for an overflow or a minus sign, and take an earlier iteration.
-ALSO = r"(?i:[+-]?\b(?:nan|inf|infinity)\b)|\*{3,}|(?:(?<![\w-])-)?"
-OPENING = re.compile(r"\((?:\?P<\w+>)?")
+STDOUT = "stdout.txt"
+STDERR = "stderr.txt"
+# Ten times what a run can model: reading stops here, before a pattern that matches too much fills the memory.
+MAX_MATCHES = 1_000_000
 
 
 class Reading(Section):
-    """Where a number stands in `file`: at the last match of `pattern`, under a JSON `key`, or else on the last line."""
+    """Where an output stands in `file`: at a `pattern`, under a JSON `key`, in a `column`, or else on the last line."""
 
     pattern: str | None = None
+    match: Literal["first", "last", "all"] = "last"
     key: str | None = None
+    column: str | PositiveInt | None = None
     file: str = STDOUT
+    encoding: str = "utf-8"
 
     @field_validator("pattern")
     @classmethod
     def _has_one_group(cls, pattern: str) -> str:
         try:
-            groups = re.compile(pattern).groups
+            if re.compile(pattern).groups != 1:
+                raise ValueError(r"put one pair of brackets round the number, as in 'drag\s*=\s*(\S+)'")
+            Pattern(pattern)
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
-        if groups != 1:
-            raise ValueError(r"put one pair of brackets round the number, as in 'drag\s*=\s*(\S+)'")
         return pattern
 
     @field_validator("file")
@@ -46,46 +52,79 @@ class Reading(Section):
         """A file that evaluations share could hold another's result."""
         return inside(file)
 
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise ValueError('name an encoding, such as "utf-16-le" or "cp1252"') from None
+        return encoding
+
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:
-        if self.pattern is not None and self.key is not None:
-            raise ValueError("give a pattern or a key, not both")
+        if sum(way is not None for way in (self.pattern, self.key, self.column)) > 1:
+            raise ValueError("give only one of pattern, key and column")
+        if self.pattern is None and self.match != "last":
+            raise ValueError("match is for a pattern")
         return self
 
-    def read(self, folder: Path) -> float:
-        """The number, or a ValueError that says what was there instead."""
-        if not (folder / self.file).is_file():
+    @property
+    def place(self) -> dict[str, Any]:
+        """The keys that say where the output stands, if they are not the defaults."""
+        return self.model_dump(exclude_defaults=True, include=set(Reading.model_fields))
+
+    def read(self, folder: Path, finite: bool = True) -> float | Array:
+        """The number or array, or a ValueError that says what was there instead."""
+        log = Log(folder / self.file, self.encoding)
+        if not log.path.is_file():
             raise ValueError(f"it wrote no file {self.file}")
-        text = (folder / self.file).read_text(encoding="utf-8-sig", errors="replace")
-        place, found = self._find(text)
-        number = parse_number(str(found))
-        if number is None or not math.isfinite(number):
-            raise ValueError(f"{place} of {self.file} is {reprlib.repr(found)}, not a finite number")
-        return number
+        try:
+            where, found = self._find(log)
+            return _numbers(found, f"{where} of {self.file}", finite)
+        except ValueError as error:
+            raise ValueError(f"{error}{log.encoding_hint()}") from None
 
-    def _find(self, text: str) -> tuple[str, Any]:
+    def _find(self, log: Log) -> tuple[str, Any]:
         if self.pattern is not None:
-            return f"the last match of '{self.pattern}'", self._last_match(self.pattern, text)
+            where = f"{'a' if self.match == 'all' else 'the ' + self.match} match of '{self.pattern}'"
+            return where, self._matched(Pattern(self.pattern), log, where)
         if self.key is not None:
-            return f"the key {self.key!r}", self._under_key(self.key, self._json(text))
-        return "the last line", _last_line(text)
+            return f"the key {self.key!r}", self._under_key(self.key, self._json(log))
+        if self.column is not None:
+            return f"the column {self.column!r}", self._in_column(self.column, log)
+        return "the last line", log.last_line()
 
-    def _last_match(self, pattern: str, text: str) -> str:
-        matches = [match for match in _widened(pattern).finditer(text) if match[1] is not None]
-        matches = [match for match in matches if set(match[0].strip()) != {"*"}]  # Stars alone are a banner.
-        if not matches:
-            raise ValueError(f"nothing in {self.file} matches '{pattern}'")
-        rest = REST_OF_NUMBER.match(text, matches[-1].end(1))
-        return matches[-1][1] + (rest[0] if rest else "")
+    def _matched(self, pattern: Pattern, log: Log, where: str) -> str | list[str]:
+        texts: list[str] = []
+        for match in self._matches(pattern, log):
+            try:
+                texts.append(pattern.number(match))
+            except ValueError as error:
+                raise ValueError(f"{where} in {self.file} {error}") from None
+            if self.match != "all":
+                return texts[0]
+            if len(texts) > MAX_MATCHES:
+                raise ValueError(f"'{self.pattern}' has more than {MAX_MATCHES:,} matches in {self.file}")
+        if not texts:
+            raise ValueError(f"nothing in {self.file} matches '{self.pattern}'")
+        return texts
 
-    def _json(self, text: str) -> Any:
+    def _matches(self, pattern: Pattern, log: Log) -> Iterator[re.Match[str]]:
+        everywhere = filter(pattern.counts, log.matches(pattern.regex))
+        if self.match != "last":
+            return everywhere
+        near_the_end = filter(pattern.counts, log.matches(pattern.regex, tail=True))
+        return iter(deque(near_the_end, maxlen=1) or deque(everywhere, maxlen=1))
+
+    def _json(self, log: Log) -> Any:
         """The whole text or, since programs often log before they answer, its last line."""
         try:
-            return json.loads(text)
+            return json.loads(log.text())
         except (ValueError, RecursionError) as error:
             with suppress(ValueError, RecursionError):
-                return json.loads(_last_line(text))
-            raise ValueError(f"{self.file} is not JSON: {error}") from None
+                return json.loads(log.last_line())
+            raise ValueError(f"{self.file} is not JSON that can be read: {error}") from None
 
     def _under_key(self, key: str, node: Any) -> Any:
         entries = {str(index): item for index, item in enumerate(node)} if isinstance(node, list) else node
@@ -96,9 +135,18 @@ class Reading(Section):
             return self._under_key(rest, entries[head])
         raise ValueError(f"{self.file} has no key {self.key!r}: {head!r} is not in {reprlib.repr(node)}")
 
+    def _in_column(self, column: str | int, log: Log) -> Array:
+        from samea.storage.tables import column_of_text
+
+        content = log.text()
+        try:
+            return column_of_text(content, column)
+        except ValueError as error:
+            raise ValueError(f"{self.file}: {error}") from None
+
 
 class Limit(Reading):
-    """A number in the output that must be at least `min`, at most `max`, or both."""
+    """An output that must be at least `min`, at most `max`, or both."""
 
     min: FiniteFloat | None = None
     max: FiniteFloat | None = None
@@ -109,19 +157,21 @@ class Limit(Reading):
             raise ValueError("give its limit as min or max")
         if self.min is not None and self.max is not None and self.min >= self.max:
             raise ValueError("min must be below max: a simulated number never equals a limit exactly")
-        if self.pattern is None and self.key is None and self.file == STDOUT:
-            raise ValueError("say where it stands, by a pattern, a key or a file")
         return self
 
-    def excesses(self, measured: float) -> list[float]:
-        """One constraint a limit, each holding when `<= 0`."""
-        return [sign * (measured - limit) for sign, limit in ((-1, self.min), (1, self.max)) if limit is not None]
+    def excesses(self, measured: float | Array) -> list[float]:
+        """One constraint a limit and entry, each holding when `<= 0`."""
+        entries = np.ravel(measured)
+        below = [] if self.min is None else (self.min - entries).tolist()
+        above = [] if self.max is None else (entries - self.max).tolist()
+        return below + above
 
 
-def limits(constraints: Any) -> dict[str, Limit]:
-    if not isinstance(constraints, Mapping) or "folder" in constraints:
-        raise ValueError(f"constraints must map names, other than 'folder', to limits, not {constraints!r}")
-    return {name: Limit.of(entries, f"constraint {name}") for name, entries in constraints.items()}
+def by_name(kind: type[Reading], noun: str, tables: Any) -> dict[str, Any]:
+    """The readings of `outputs=` or the limits of `constraints=`."""
+    if not isinstance(tables, Mapping) or {"folder", "value"} & set(tables):
+        raise ValueError(f"{noun}s must map names, other than 'folder' and 'value', to tables, not {tables!r}")
+    return {name: kind.of(entries, f"{noun} {name}") for name, entries in tables.items()}
 
 
 def inside(name: str) -> str:
@@ -130,15 +180,17 @@ def inside(name: str) -> str:
     return name
 
 
-def _widened(pattern: str) -> re.Pattern[str]:
-    """With `ALSO` at the start of its group, whose bracket is the one without which it has no group."""
-    for bracket in OPENING.finditer(pattern):
-        before, after = pattern[: bracket.start()], pattern[bracket.end() :]
-        with suppress(re.error):
-            if not re.compile(f"{before}(?:{after}").groups:
-                return re.compile(before + bracket[0] + ALSO + after, re.MULTILINE)
-    return re.compile(pattern, re.MULTILINE)
+def _numbers(found: Any, where: str, finite: bool) -> float | Array:
+    if not isinstance(found, list | np.ndarray):
+        return _number(found, where, finite)
+    entries = np.array(found, dtype=object)
+    if entries.size == 0:
+        raise ValueError(f"{where} is empty")
+    return np.reshape([_number(entry, where, finite) for entry in entries.ravel()], entries.shape)
 
 
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2].strip()
+def _number(found: Any, where: str, finite: bool) -> float:
+    number = parse_number(str(found))
+    if number is None or (finite and not math.isfinite(number)):
+        raise ValueError(f"{where} is {reprlib.repr(found)}, not a finite number")
+    return number

@@ -5,29 +5,37 @@ import hashlib
 import os
 import secrets
 import shlex
-import shutil
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from samea.evaluation.command.output import STDERR, STDOUT, Reading, inside, limits
+import numpy as np
+
+from samea.evaluation.call import Program
+from samea.evaluation.command import templates as templating
+from samea.evaluation.command.formats import as_written, spell
+from samea.evaluation.command.lookup import find_program
+from samea.evaluation.command.output import STDERR, STDOUT, Limit, Reading, by_name, inside
 from samea.evaluation.command.process import execute, last_words
-from samea.evaluation.command.templates import Source, Sources, fill, spelt
-from samea.evaluation.command.templates import load as load_templates
+from samea.evaluation.command.templates import File, Source, Sources, fill
+from samea.problem.space import Space
+from samea.problem.variables import Variable
 from samea.support import options
 from samea.trials.trial import Outcome
+
+Tables = Mapping[str, Mapping[str, Any]]
 
 
 class CommandFailed(Exception):
     """The program gave no value."""
 
 
-class Command:
+class Command(Program):
     """Runs a program once an evaluation, each time in a new folder, with no shell.
 
     Args:
-        command: The program and its arguments. `{name}` stands for a variable, and `{here}` for that folder.
+        command: The program and its arguments. `{name}` or `{name:.4f}` stands for a variable, and `{here}` for `here`.
         templates: Files or folders to copy into each evaluation's folder with the same names filled in: a list, or a
             mapping from the name to write to the source.
         stdin: A template to give as standard input.
@@ -45,7 +53,7 @@ class Command:
         templates: Sources = (),
         stdin: str | None = None,
         value: Mapping[str, Any] | None = None,
-        constraints: Mapping[str, Mapping[str, Any]] | None = None,
+        constraints: Tables | None = None,
         timeout: float | None = None,
         folder: Source = "samea.runs",
         here: Source = ".",
@@ -53,85 +61,104 @@ class Command:
         self.here = Path(here).resolve()
         self.folder = self.here / folder
         self.arguments = _arguments(command)
-        self.templates = load_templates(templates, self.here)
+        self.templates = templating.load(templates, self.here)
         self.stdin = None if stdin is None else inside(stdin)
         self.value = Reading.of({} if value is None else value, "value")
-        self.limits = limits({} if constraints is None else constraints)
+        self.limits = by_name(Limit, "constraint", {} if constraints is None else constraints)
         self.timeout = None if timeout is None else options.number("timeout", timeout, above=0)
+        if lost := [name for name, limit in self.limits.items() if not limit.place]:
+            raise ValueError(f"constraint {lost[0]}: say where it stands, by a pattern, a key or a file")
         self._check_files()
+
+    def bounds_as_written(self, space: Space) -> dict[str, Variable] | list[Variable]:
+        """The space's bounds, with only those values that reach the program unchanged."""
+        formats = self._formats(space.names)
+        variables = [as_written(name, variable, formats[name]) for name, variable in zip(space.names, space.variables)]
+        return dict(zip(space.names, variables)) if space.named else variables
+
+    def question(self) -> dict[str, Any]:
+        return {}
 
     def prepared(self, names: Sequence[str], timeout: float | None) -> Self:
         """A copy for a run with these variables. It keeps the time itself, to show what a hung program last said."""
         if "here" in names:
             raise ValueError("no variable can be called 'here': {here} stands for the problem's folder")
-        if unused := [name for name in names if not self._mentions(name)]:
+        if unused := [name for name, formats in self._formats(names).items() if not formats]:
             raise ValueError(
                 f"the variable {unused[0]} is used nowhere: write {{{unused[0]}}} in the command or in a UTF-8 template"
             )
-        if not any(f"{{{name}}}" in self.arguments[0] for name in names):
-            self._program(fill(self.arguments[0], {"here": str(self.here)}))
+        if not any(templating.formats(self.arguments[:1], names).values()):
+            find_program(fill(self.arguments[0], {"here": self.here}), self._files, self.here)
         self.folder.mkdir(parents=True, exist_ok=True)
         prepared = copy.copy(self)
         prepared.timeout = self.timeout if timeout is None else options.number("timeout", timeout, above=0)
         return prepared
 
     def definition(self) -> dict[str, Any]:
-        """All that decides which value a point gets, wherever the problem's folder is moved to."""
+        """What is known to decide which value a point gets, wherever the problem's folder is moved to."""
         return {
             "command": self.arguments,
             "stdin": self.stdin,
-            "value": self.value.model_dump(exclude_defaults=True),
+            "value": self.value.place,
             "constraints": [limit.model_dump(exclude_defaults=True) for limit in self.limits.values()],
-            **{f"template {name}": hashlib.sha256(own.content).hexdigest() for name, own in self.templates.items()},
+            **{f"template {name}": hashlib.sha256(file.content).hexdigest() for name, file in self._files.items()},
             **{f"file {name}": _digest(self.here / name) for name in self._own_files()},
         }
 
-    def __call__(self, x: Any) -> Outcome:
+    def evaluate(self, x: Any, trial: int | None = None) -> Outcome:
+        """Run the program in a new folder, whose name starts with the trial's id."""
         named = x if isinstance(x, Mapping) else {f"x[{index}]": value for index, value in enumerate(x)}
-        folder = self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
-        folder.mkdir(parents=True)
+        folder = self._new_folder(trial)
         try:
-            self._run(folder, {name: spelt(value) for name, value in named.items()} | {"here": str(self.here)})
+            self._run(folder, {**named, "here": self.here})
             return self._outcome(folder)
         except (ValueError, OSError) as error:
             message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *last_words(folder)]
             raise CommandFailed("\n".join(message)) from None
 
+    def __call__(self, x: Any) -> Outcome:
+        return self.evaluate(x)
+
     def __repr__(self) -> str:
         return f"Command({self.arguments})"
 
-    def _run(self, folder: Path, values: dict[str, str]) -> None:
-        for name, template in self.templates.items():
-            template.write(folder / name, values)
-        program, *arguments = (fill(argument, values) for argument in self.arguments)
-        execute([folder / self._program(program), *arguments], folder, self.stdin, self.timeout)
+    @property
+    def _files(self) -> dict[str, File]:
+        return {name: template for name, template in self.templates.items() if isinstance(template, File)}
+
+    def _formats(self, names: Sequence[str]) -> dict[str, set[str]]:
+        return templating.formats([*self.arguments, *(file.text for file in self._files.values())], names)
+
+    def _new_folder(self, trial: int | None) -> Path:
+        """A trial can run more than once, and several runs can share the parent folder."""
+        prefix = "" if trial is None else f"{trial:04d}-"
+        folder = self.folder / f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
+        folder.mkdir(parents=True)
+        return folder
+
+    def _run(self, folder: Path, values: dict[str, Any]) -> None:
+        templating.write(self.templates, folder, values)
+        name, *arguments = (fill(argument, values) for argument in self.arguments)
+        program = folder / find_program(name, self._files, self.here)
+        execute([program, *arguments], folder, self.stdin, self.timeout)
 
     def _outcome(self, folder: Path) -> Outcome:
         value = self.value.read(folder)
+        if np.size(value) != 1:
+            raise ValueError(f"the value is {np.size(value)} numbers, not one")
         measured = {name: limit.read(folder) for name, limit in self.limits.items()}
         excesses = [excess for name, limit in self.limits.items() for excess in limit.excesses(measured[name])]
         return Outcome(value, excesses, {"folder": str(folder), **measured})
-
-    def _program(self, name: str) -> Path:
-        """A template, else a file beside the problem, else one on the PATH."""
-        if Path(name).as_posix() in self.templates:
-            return Path(name)
-        if found := shutil.which(self.here / name) or (not os.path.dirname(name) and shutil.which(name)):  # noqa: PTH120
-            return Path(found).absolute()
-        if (self.here / name).is_file():
-            raise ValueError(f"the program {self.here / name} is not executable: run chmod +x on it")
-        raise ValueError(f"the program {name!r} is neither in {self.here} nor on the PATH")
 
     def _check_files(self) -> None:
         if self.stdin is not None and self.stdin not in self.templates:
             raise ValueError(f"stdin is {self.stdin!r}, which is not among the templates")
         outputs = {STDOUT, STDERR, *(Path(reading.file).as_posix() for reading in [self.value, *self.limits.values()])}
-        if stale := outputs.intersection(self.templates):
+        if stale := outputs.intersection(self._files):
             raise ValueError(f"{min(stale)} is an output: remove it from the templates, or it could pass for a result")
-
-    def _mentions(self, name: str) -> bool:
-        in_command = any(f"{{{name}}}" in argument for argument in self.arguments)
-        return in_command or any(template.mentions(name) for template in self.templates.values())
+        for name, target in templating.shared(self.templates).items():
+            if shared := [output for output in outputs if Path(output).is_relative_to(name)]:
+                raise ValueError(f"the output {shared[0]} would be in {target}, which all evaluations share by a link")
 
     def _own_files(self) -> list[str]:
         """The files in the problem's folder that the command names: a script or a mesh defines the problem too."""
@@ -151,7 +178,7 @@ def _arguments(command: Any) -> list[str]:
     if not isinstance(command, list | tuple) or not command:
         example = shlex.split(command) if isinstance(command, str) and command else ["./solve", "{x}"]
         raise ValueError(f"command must be a list with one entry an argument, since no shell reads it: {example}")
-    return [spelt(argument) for argument in command]
+    return [spell(argument) for argument in command]
 
 
 def _digest(path: Path) -> str:

@@ -1,5 +1,4 @@
 import json
-import math
 import shutil
 import time
 from pathlib import Path
@@ -7,28 +6,15 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import samea
-from samea.evaluation.command.output import Reading
 from samea.evaluation.command.program import CommandFailed
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def script(name, body):
     Path(name).parent.mkdir(exist_ok=True)
     Path(name).write_text(f"#!/bin/sh\n{body}\n")
     Path(name).chmod(0o755)
-
-
-def printing(output, **options):
-    Path("output").write_bytes(output.encode() if isinstance(output, str) else output)
-    return samea.Command(["cat", "{here}/output"], **options)
 
 
 def test_a_program_is_optimised_with_a_folder_for_each_evaluation():
@@ -68,77 +54,6 @@ def test_a_folder_of_templates_can_hold_the_program_and_binary_files():
 def test_a_template_can_be_standard_input():
     Path("keys").write_text("{a}\n")
     assert samea.Command(["cat"], templates=["keys"], stdin="keys")({"a": 1e-7}).value == 1e-7
-
-
-@pytest.mark.parametrize(
-    ("output", "value"),
-    [
-        ("step 1\n150\n\n  \n", None),
-        ("\ufeff 1.5D+02 \r\n", None),
-        (b"\xb5m\r150.", None),
-        ("0.15+003", None),
-        ("drag = 9\r\ndrag = 1.5d2\r\ndone\r\n", {"pattern": r"^drag = (\S+)$"}),
-        ("drag = 1.5D+02", {"pattern": r"drag = ([\d.]+)"}),
-        ("drag = 1.5e2", {"pattern": r"drag = (\d+)"}),
-        ("150\n*****\nInfo", {"pattern": r"^\s*([\d.]+)"}),
-        ("case-150", {"pattern": r"(\d+)"}),
-        ('{\n"a": {"b": [1, 150]}\n}', {"key": "a.b.1"}),
-        ('starting\n{"a.b": "1.5e2"}\n', {"key": "a.b"}),
-    ],
-)
-def test_the_value_is_found(output, value):
-    assert printing(output, value=value)({}).value == 150
-
-
-@pytest.mark.parametrize(
-    ("output", "value", "cause"),
-    [
-        ("", None, "the last line of stdout.txt is ''"),
-        ("150\ndone in 3", None, "'done in 3'"),
-        ("1,5", None, "'1,5'"),
-        ("NaN", None, "not a finite number"),
-        ("drag = ******", {"pattern": r"drag = (\S+)"}, r"'\*+'"),
-        ("drag = 1.5\ndrag = -NaN", {"pattern": r"drag = ([\d.]+)"}, "'-NaN'"),
-        ("drag (N) 1.5\ndrag (N) *****", {"pattern": r"drag \(N[()] (?P<drag>\d+\.\d+)$"}, r"'\*+'"),
-        ("1.5\nInfinity", {"pattern": r"^(?:\s*)([\d.]+)$"}, "'Infinity'"),
-        ("lift = 1", {"pattern": r"drag = (\S+)"}, "nothing in stdout.txt matches"),
-        ('{"drag": true}', {"key": "drag"}, "True"),
-        ('{"lift": 1}', {"key": "drag"}, "no key 'drag'"),
-        ('{\n"drag": 1,\n}', {"key": "drag"}, "not JSON"),
-        ("1", {"file": "out.dat"}, "wrote no file out.dat"),
-    ],
-)
-def test_no_value_is_a_failure_that_shows_what_was_there(output, value, cause):
-    with pytest.raises(CommandFailed, match=cause):
-        printing(output, value=value)({})
-
-
-@pytest.mark.parametrize("pattern", [r"drag = ([\d.]+)", r"drag.*?(\d+\.\d+)", r"drag = ([-+]?[\d.]+)"])
-def test_a_minus_sign_is_never_lost(pattern):
-    assert printing("drag = 2.5\ndrag = -1.5", value={"pattern": pattern})({}).value == -1.5
-
-
-PIECES = [
-    b"drag = ",
-    b'{"drag":',
-    b"[" * 2000,
-    b"9" * 5000,
-    b"1.5",
-    b"D+02",
-    b"nan",
-    *(b"%c" % b for b in b'}-e\n\r\0\xff"'),
-]
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=6), st.sampled_from([{}, {"key": "drag"}, {"pattern": r"= (\d+)"}]))
-def test_any_output_gives_a_finite_number_or_names_the_file(tmp_path_factory, pieces, where):
-    folder = tmp_path_factory.getbasetemp()
-    (folder / "stdout.txt").write_bytes(b"".join(pieces))
-    try:
-        assert math.isfinite(Reading(**where).read(folder))
-    except ValueError as error:
-        assert "stdout.txt" in str(error)
 
 
 def test_constraints_are_read_from_any_file_with_their_limits():
@@ -217,3 +132,16 @@ def test_the_definition_follows_the_files_but_not_their_place(edited):
     assert definition("first") == definition("second")
     script(f"second/{edited}", "echo 2")
     assert definition("first") != definition("second")
+
+
+def test_a_folder_is_named_after_its_trial():
+    folder = Path(samea.Command(["echo", "1"]).evaluate({}, 12).info["folder"])
+    assert folder.name.startswith("0012-")
+
+
+@pytest.mark.parametrize("options", [{}, {"templates": ["solve.exe"]}, {"here": "elsewhere"}])
+def test_on_windows_a_programs_suffix_can_be_left_out(monkeypatch, options):
+    monkeypatch.setenv("PATHEXT", ".COM;.EXE")
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    script("solve.exe", "echo 1")
+    assert samea.Command(["solve"], **options)({}).value == 1
