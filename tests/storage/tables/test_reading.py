@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from samea.storage.tables import column, numbers, read_table, to_csv
+from samea.storage.tables import column, column_of_text, numbers, read_table, to_csv
 
 CLEAN = "span,alloy,ribs,value\n8.5,é,4,1.234\n10.25,steel,12,-150\n"
 ROWS = [[8.5, "é", 4, 1.234], [10.25, "steel", 12, -150]]
@@ -37,6 +37,17 @@ def read(tmp_path):
         CLEAN.replace("é", "e\u0301").replace("-150", "\u22121.5D+02"),
         'span,alloy,ribs,value\n"8,5",é,4,"1,234"\n"10,25",steel,12,-150',
         ",span,alloy,ribs,value\n0,8.5,é,4,1.234\n1,10.25,steel,12,-150\n",
+        "Wind tunnel, run 3; May\n\n" + CLEAN,
+        "Results,,,\nOperator,Ann,,\nTemperature,21.5,,\n,,,\n" + CLEAN,
+        "Notes: one, two, three, four, five\nsee 1, 2, 3\n" + CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "# made by NumPy\n# " + CLEAN.replace(",", " ") + "# 2 rows\n",
+        CLEAN.replace("value\n", "value\nm,,1/s,kN\n"),
+        CLEAN.replace("value\n", "value\n[m],[-],[-],[N]\n"),
+        CLEAN.replace("value\n", "value\nm,name,count,N\n"),
+        CLEAN + "Total,,16,-148.766\nMean,,8,-74\n\nMeasured on the new rig,,,\n",
+        CLEAN.replace("\n10", "\nspan,alloy,ribs,value\n10"),
+        CLEAN.replace("\n", ",\n").replace("1.234,", "1.234,checked twice"),
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(read, content):
@@ -50,8 +61,8 @@ def test_a_table_reads_the_same_however_it_was_saved(read, content):
     [
         ("", "empty"),
         ("1,2\n3,4\n", "line 1 holds only numbers"),
-        ("Results,,\n\na,b,c\n1,2,3\n", "no title above"),
-        ("Results\na,b\n1,2\n", "line 2 has 2 cells"),
+        ("a,,c\n1,2,3\n", "line 2 has a number in a column that has no name"),
+        ("a,b\nsteel,1\nwood;2\noak,3\n", "line 3 has 1 cells"),
         ("a,b,note\n1,5,2,\n", "decimal commas"),
         ("a,b\n1\n", "line 2 has 1 cells"),
         ("a,a\n1,2\n", "'a' twice"),
@@ -86,6 +97,36 @@ def test_columns_are_found_in_any_letter_case_unless_two_match(read):
         column(table, "ab")
     with pytest.raises(ValueError, match="Unknown column 'spam'"):
         column(table, "spam")
+
+
+def test_a_heading_may_add_a_unit(read):
+    table = read("Span (m),x[0] [kg],Grade (ISO)\n1,2,007\n", text=["grade"])
+    assert [column(table, name).item() for name in ("span", "x[0]", "grade")] == [1, 2, "007"]
+    with pytest.raises(ValueError, match="Unknown column 'x'"):
+        column(table, "x")
+
+
+def test_expected_names_tell_the_header_from_a_note_as_wide(read):
+    assert list(read("Operator,Ann\nspan,value\n1,2\n", expected=["span"])["value"]) == [2]
+
+
+@pytest.mark.parametrize("rows", ["steel,failed\nwood,2", "10 mm,5 N\n1,2", "max,1\nmean,2"])
+def test_data_is_not_taken_for_units_or_totals(read, rows):
+    assert len(read(f"a,value\n{rows}\n", text=["a"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("solver 2.1\n t  v\n 0  1.5\n 1  -2D+00\n", "v"),
+        ("# t v\n0 1.5\n1 -2\n", "v"),
+        ("0,1.5\n1,-2\n", 2),
+        ("1.5\n-2\n", 1),
+        ("run of 2 steps\nt v\n0 1.5\n1 -2\nall is done\n", 2),
+    ],
+)
+def test_a_programs_table_gives_a_column_by_name_or_place(content, name):
+    assert column_of_text(content, name).tolist() == [1.5, -2]
 
 
 def test_text_cannot_run_as_a_formula_and_numbers_stay_numbers():
