@@ -127,7 +127,7 @@ def export(
     file: RunFile,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here, not to standard output.")] = None,
 ) -> None:
-    """Write every trial of a run as CSV."""
+    """Write every trial of a run as CSV, or to an .xlsx workbook."""
     from samea.cli import viewing
 
     viewing.export(file, output)

@@ -9,7 +9,8 @@ import pandas as pd
 import typer
 
 from samea.analysis.comparison import compare_surrogates
-from samea.cli.viewing import RUN_SUFFIXES, journal_of
+from samea.cli.overwriting import RUN_SUFFIXES
+from samea.cli.viewing import journal_of
 from samea.storage.journal.reader import load
 from samea.storage.tables import column, numbers, read_table
 from samea.support.arrays import Array
@@ -23,7 +24,7 @@ def compare(
     file: Path, value: str, inputs: list[str], categories: list[str], models: list[str], folds: int, as_json: bool
 ) -> None:
     if not _is_run(file):
-        data: Any = _samples(_table(file, categories), value, inputs)
+        data: Any = _samples(_table(file, categories, [value, *inputs]), value, inputs)
     elif inputs or categories or value != "value":
         raise ValueError("--value, --input and --category are for a table; samea export makes one from a journal")
     else:
@@ -39,8 +40,8 @@ def _is_run(file: Path) -> bool:
         return file.suffix.lower() in RUN_SUFFIXES or content.read(1) == b"{"
 
 
-def _table(file: Path, categories: list[str]) -> pd.DataFrame:
-    table = read_table(file, text=categories)
+def _table(file: Path, categories: list[str], expected: list[str]) -> pd.DataFrame:
+    table = read_table(file, text=categories, expected=expected)
     for name in categories:
         cells = column(table, name)
         table[cells.name] = cells.mask(cells == "")

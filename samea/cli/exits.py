@@ -1,5 +1,6 @@
 """How the command ends: messages on standard error, and a code that says what happened."""
 
+import io
 import logging
 import sys
 import traceback
@@ -30,7 +31,9 @@ def leave(code: int, message: object = None) -> typer.Exit:
 @contextmanager
 def explained() -> Iterator[None]:
     """Show the library's log, and turn faults in what the user gave into a message."""
-    logger, handler = logging.getLogger("samea"), _Echo()
+    _use_utf8()
+    logger = logging.getLogger("samea")
+    handler = _Echo()
     logger.addHandler(handler)
     try:
         yield
@@ -47,6 +50,13 @@ def explained() -> Iterator[None]:
         raise leave(Code.STOPPED) from None
     finally:
         logger.removeHandler(handler)
+
+
+def _use_utf8() -> None:
+    """On Windows a pipe is in the locale's encoding, which lacks most of what a name can hold."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 class _Echo(logging.Handler):

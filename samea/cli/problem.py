@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import math
+import os
 import sys
 import tomllib
 from collections.abc import Callable, Iterator
@@ -54,10 +55,16 @@ class Problem:
         content = read_text(path)
         with self._blaming():
             self._options = _parsed(content)
+            self._texts = [entry for _, entry in _leaves("", self._options) if isinstance(entry, str)]
             _check_keys(self._options, [*OPTIONS, "variables", "objective"], "key")
             self._objective = self._options.pop("objective", None)
             self.bounds = _bounds(self._options.pop("variables", None))
             self.journal = self._path("journal", self._options.pop("journal", f"{path.stem}.jsonl"))
+
+    def names(self, path: Path) -> bool:
+        """Whether any entry of the file is this path."""
+        paths = (self.here / os.path.expanduser(text.rpartition("{here}/")[2]) for text in self._texts)  # noqa: PTH111
+        return any(os.path.isfile(own) and own.samefile(path) for own in paths)  # noqa: PTH113
 
     def options(self) -> dict[str, Any]:
         """The keyword arguments of `optimize`."""
@@ -132,7 +139,7 @@ class Problem:
 def _parsed(content: str) -> dict[str, Any]:
     try:
         document = tomllib.loads(content)
-        _check_integers("", document)
+        _check_integers(document)
         return document
     except RecursionError:
         raise ValueError("its brackets are nested too deeply") from None
@@ -142,13 +149,23 @@ def _parsed(content: str) -> dict[str, Any]:
         raise ValueError(f"not valid TOML: {error}{''.join(lines)}{hint}") from None
 
 
-def _check_integers(key: str, node: Any) -> None:
+def _check_integers(document: dict[str, Any]) -> None:
     """`tomllib` takes any length, even one that no float can hold."""
-    if isinstance(node, dict | list):
-        for inner, item in node.items() if isinstance(node, dict) else ((key, item) for item in node):
-            _check_integers(inner, item)
-    elif isinstance(node, int) and abs(node) > sys.float_info.max:
-        raise ValueError(f"{key} has a number that is too large")
+    for key, entry in _leaves("", document):
+        if isinstance(entry, int) and abs(entry) > sys.float_info.max:
+            raise ValueError(f"{key} has a number that is too large")
+
+
+def _leaves(key: str, node: Any) -> Iterator[tuple[str, Any]]:
+    """Every entry that is no table or list, with the nearest key."""
+    if isinstance(node, dict):
+        for inner, item in node.items():
+            yield from _leaves(inner, item)
+    elif isinstance(node, list):
+        for item in node:
+            yield from _leaves(key, item)
+    else:
+        yield key, node
 
 
 def _check_keys(entries: dict[str, Any], known: list[str], kind: str) -> None:

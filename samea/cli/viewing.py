@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 import typer
 
 from samea.analysis.summary import summarize
+from samea.cli.overwriting import check_output, is_export, is_report
 from samea.result import Result
 from samea.storage.journal.reader import load
 from samea.support.storable import encodable, storable
 
 if TYPE_CHECKING:
     import pandas as pd
-
-RUN_SUFFIXES = (".jsonl", ".toml")
 
 
 def journal_of(file: Path) -> Path:
@@ -36,21 +35,23 @@ def show(file: Path, as_json: bool) -> None:
 
 
 def export(file: Path, output: Path | None) -> None:
-    from samea.storage.tables import to_csv
+    from samea.storage.tables import to_csv, write_table
 
-    journal = journal_of(file)
-    content = to_csv(_spread(load(journal).to_frame()))
+    result = load(journal_of(file))
+    table = _spread(result.to_frame())
     if output is None:
-        typer.echo(content, nl=False)
-    else:  # Excel takes a file as UTF-8 only if it has the byte-order mark.
-        _sparing(output, journal).write_text(content, encoding="utf-8-sig")
+        typer.echo(to_csv(table), nl=False)
+    else:
+        check_output(output, file, "export of this run", lambda path: is_export(path, result))
+        write_table(table, output)
 
 
 def report(file: Path, output: Path | None) -> None:
     from samea.analysis.report import write_report
 
     journal = journal_of(file)
-    page = _sparing(output or journal.with_suffix(".html"), journal)
+    page = output or journal.with_suffix(".html")
+    check_output(page, file, "report", is_report)
     write_report(load(journal), page, title=journal.stem)
     typer.echo(f"Wrote {page}")
 
@@ -65,9 +66,3 @@ def _spread(table: "pd.DataFrame") -> "pd.DataFrame":
     rest = table["info"].map(lambda info: None if isinstance(info, dict) else info)
     spread = table.assign(info=rest) if rest.notna().any() else table.drop(columns="info")
     return pd.concat([spread, pd.DataFrame(infos, dtype=object).add_prefix("info.")], axis="columns")
-
-
-def _sparing(output: Path, journal: Path) -> Path:
-    if output.suffix.lower() in RUN_SUFFIXES or (output.exists() and output.samefile(journal)):
-        raise ValueError(f"{output} names a journal or a problem file: give another --output")
-    return output

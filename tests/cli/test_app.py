@@ -1,5 +1,8 @@
 import json
+import platform
 import shutil
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -19,6 +22,20 @@ def test_init_writes_a_problem_that_runs_and_never_overwrites(cli):
     Path("my wing/é's.toml").write_text("mine")
     assert "exists already" in cli("init", "my wing/é's.toml", code=2).stderr
     assert Path("my wing/é's.toml").read_text() == "mine"
+
+
+def test_on_windows_the_starter_names_this_python(cli, monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Windows")
+    cli("init")
+    assert tomllib.loads(Path("problem.toml").read_text())["objective"]["command"][0] == sys.executable
+
+
+def test_a_greek_name_is_printed_whatever_the_locale(spawn, problem, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    name = "\N{GREEK SMALL LETTER SIGMA}"
+    process = spawn("run", problem("max_evals = 1", f'"{name}" = [0, 1]', f'command = ["echo", "{{{name}}}"]'))
+    assert name in process.communicate()[0]
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("command", ["run", "ask", "show", "export", "report", "compare"])

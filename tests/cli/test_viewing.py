@@ -62,7 +62,32 @@ def test_a_report_covers_known_trials_and_those_outside_todays_bounds(cli, probl
     cli("run", path)
     cli("run", problem("max_evals = 2\nknown = 'old.csv'", "a = { choices = [2, 3] }", old_csv="a,value\n3,3"))
     cli("report", path)
+    cli("report", path)
     page = Path("work/wing.html").read_text()
     assert "2 (trial 1)" in page
     assert "2 and 1 known" in page
     assert "x0 (1)" in page
+
+
+@pytest.mark.parametrize("command", ["export", "report"])
+@pytest.mark.parametrize("file", ["work/wing.toml", "work/wing.jsonl"])
+@pytest.mark.parametrize("output", ["old.csv", "link.csv", "deck", "model.sh"])
+def test_an_output_never_overwrites_an_input(cli, problem, command, file, output):
+    objective = 'command = ["sh", "{here}/model.sh"]\ntemplates = ["deck"]'
+    files = {"old_csv": "a,value\n1,1", "deck": "{a}", "model_sh": "cat deck"}
+    cli("run", problem("max_evals = 1\nknown = 'old.csv'", objective=objective, **files))
+    Path("work/link.csv").symlink_to("old.csv")
+    before = Path("work", output).read_bytes()
+    assert "another --output" in cli(command, file, "-o", Path("work", output), code=2).stderr
+    assert Path("work", output).read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.xlsx"])
+def test_an_export_is_renewed_until_it_serves_as_known(cli, problem, name):
+    cli("run", problem("max_evals = 2"))
+    for _ in range(2):
+        cli("export", "work/wing.toml", "-o", f"work/{name}")
+    assert "another --output" in cli("export", problem(f"known = '{name}'"), "-o", f"work/{name}", code=2).stderr
+    cli("run", "work/wing.toml", "--journal", "next.jsonl", "--max-evals", 1)
+    assert len(samea.load("next.jsonl").history) == 3
+    assert "another --output" in cli("export", "next.jsonl", "-o", f"work/{name}", code=2).stderr

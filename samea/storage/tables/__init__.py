@@ -2,6 +2,6 @@
 
 from samea.storage.tables.cells import column, heading, numbers
 from samea.storage.tables.delimited import to_csv
-from samea.storage.tables.reading import column_of_text, is_workbook, read_table
+from samea.storage.tables.files import column_of_text, read_table, write_table
 
-__all__ = ["column", "column_of_text", "heading", "is_workbook", "numbers", "read_table", "to_csv"]
+__all__ = ["column", "column_of_text", "heading", "numbers", "read_table", "to_csv", "write_table"]

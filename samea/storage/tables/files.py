@@ -1,4 +1,4 @@
-"""From a file or a text to a table of numbers and text."""
+"""From a file or a text to a table of numbers and text, and back."""
 
 import os
 from collections import Counter
@@ -9,7 +9,7 @@ import pandas as pd
 
 from samea.storage.tables import layout
 from samea.storage.tables.cells import Rows, bare, column, decimal_mark, is_number, numbers, typed
-from samea.storage.tables.delimited import split
+from samea.storage.tables.delimited import split, to_csv
 from samea.support.arrays import Array
 from samea.support.text import fold, read_text
 
@@ -33,6 +33,16 @@ def read_table(
         return _table(rows, separator, {fold(name) for name in text}, names)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """As a workbook or as CSV, by the suffix."""
+    if is_workbook(path):
+        from samea.storage.tables.workbook import to_workbook
+
+        path.write_bytes(to_workbook(table))
+    else:  # Excel takes a file as UTF-8 only if it has the byte-order mark.
+        path.write_text(to_csv(table), encoding="utf-8-sig", errors="replace")
 
 
 def is_workbook(path: Path) -> bool:
