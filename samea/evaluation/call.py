@@ -1,11 +1,14 @@
 """One call of the function, wherever it runs."""
 
+import inspect
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from subprocess import CalledProcessError
 from typing import Any
 
+from samea.evaluation import shutdown
 from samea.problem.space import Space
 from samea.trials.trial import Report
 
@@ -36,7 +39,20 @@ class Call:
     def __call__(self, x: Any, trial: int | None = None) -> Report:
         start = time.perf_counter()
         try:
-            returned = self.f.evaluate(x, trial) if isinstance(self.f, Program) else self.f(x, *self.args)
+            returned = self._evaluate(x, trial)
         except Exception as error:
-            return Report.of(error, time.perf_counter() - start)
+            seconds = time.perf_counter() - start
+            if isinstance(error, CalledProcessError) and shutdown.stopped(error.returncode):
+                shutdown.wait(seconds)
+            return Report.of(error, seconds)
         return Report.of(returned, time.perf_counter() - start)
+
+    def _evaluate(self, x: Any, trial: int | None) -> Any:
+        if isinstance(self.f, Program):
+            return self.f.evaluate(x, trial)
+        returned = self.f(x, *self.args)
+        if not inspect.isawaitable(returned):
+            return returned
+        from samea.evaluation.coroutines import complete  # asyncio would slow every worker's start.
+
+        return complete(returned)

@@ -1,39 +1,34 @@
-"""Workers that belong to the user: a `concurrent.futures.Executor` or a Dask client. They are left running."""
+"""Workers that belong to the user: a `concurrent.futures.Executor`. It is left running."""
 
+import logging
 import os
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, Self
 
 from samea.errors import WorkersLost
+from samea.evaluation import shutdown
 from samea.evaluation.call import Call
-from samea.evaluation.parcel import Job, Parcel
+from samea.evaluation.job import Job, Reply
 from samea.trials.trial import Report, Trial
+
+logger = logging.getLogger("samea")
 
 # Seconds between counts of the workers, since a cluster grows and shrinks.
 RECOUNT = 1.0
 
 
-class Borrowed:
-    def __init__(self, call: Call, executor: Executor, count: Callable[[], int]) -> None:
-        self._call, self._executor, self._count = call, executor, count
-        self._size, self._counted = count(), time.monotonic()
-        self._bell: SimpleQueue[object] = SimpleQueue()
-        self._running: dict[Future[Parcel], Trial] = {}
-
-    @classmethod
-    def executor(cls, call: Call, executor: Executor) -> Self:
-        """The interface has no size, but the standard pools, loky's and mpi4py's each keep one."""
-        size = getattr(executor, "_max_workers", None) or getattr(executor, "num_workers", None) or os.cpu_count() or 1
-        return cls(call, executor, lambda: size)
-
-    @classmethod
-    def dask(cls, call: Call, client: Any) -> Self:
-        """Unless told otherwise, Dask takes a function as pure, and answers a repeated point from memory."""
-        return cls(call, client.get_executor(pure=False), lambda: sum(client.nthreads().values()))
+class ExecutorWorkers:
+    def __init__(self, call: Call, executor: Executor) -> None:
+        self._call = call
+        self._executor = executor
+        self._size = self._count()
+        self._counted = time.monotonic()
+        self._events: SimpleQueue[object] = SimpleQueue()
+        self._running: dict[Future[Reply], Trial] = {}
+        self._canary: shutdown.Canary | None = None
 
     @property
     def idle(self) -> int:
@@ -46,15 +41,15 @@ class Borrowed:
 
     def start(self, trial: Trial) -> None:
         try:
-            future = self._executor.submit(Job(self._call, trial.x))
+            future = self._submit(Job(self._call, trial.x, trial.id))
         except Exception as error:  # Each kind of executor has its own errors for being closed or broken.
             raise _lost(error) from error
         self._running[future] = trial
-        future.add_done_callback(self._bell.put)
+        future.add_done_callback(self._events.put)
 
     def wait(self) -> None:
         with suppress(Empty):
-            self._bell.get(timeout=RECOUNT)
+            self._events.get(timeout=RECOUNT)
         if time.monotonic() - self._counted >= RECOUNT:
             with suppress(Exception):  # If the cluster is gone for good, its futures will say so.
                 self._size = self._count()
@@ -64,19 +59,48 @@ class Borrowed:
         for future in [future for future in self._running if future.done()]:
             yield self._running.pop(future), _report(future)
 
+    def drain(self) -> Iterator[tuple[Trial, Report]]:
+        """A call that has started cannot be stopped, and Python waits for it at exit anyway."""
+        started = [future for future in self._running if not future.cancel()]
+        if unfinished := sum(not future.done() for future in started):
+            logger.warning("Waiting for %d running trials, to keep their results. Ctrl-C gives them up.", unfinished)
+        for future in as_completed(started):
+            trial = self._running.pop(future)
+            if not future.exception() and not future.result().raised and not self._cut_short():
+                yield trial, future.result().report
+
     def close(self) -> None:
         for future in self._running:
             future.cancel()
+        if self._canary:
+            self._canary.close()
+
+    def _submit(self, job: Job) -> Future[Reply]:
+        self._canary = self._canary or shutdown.Canary()
+        return self._executor.submit(job)
+
+    def _count(self) -> int:
+        """The interface has no size, but the standard pools, loky's and mpi4py's each keep one."""
+        size = getattr(self._executor, "_max_workers", None) or getattr(self._executor, "num_workers", None)
+        return size or os.cpu_count() or 1
+
+    def _cut_short(self) -> bool:
+        """Whether the signal may have reached what computes the results. It does not stop Python code in a thread."""
+        if self._canary is None:
+            return False
+        if isinstance(self._executor, ThreadPoolExecutor):
+            return self._canary.programs_signalled()
+        return not self._canary.alive()
 
 
-def _report(future: Future[Parcel]) -> Report:
+def _report(future: Future[Reply]) -> Report:
     try:
-        parcel = future.result()
+        reply = future.result()
     except (BrokenExecutor, CancelledError) as error:
         raise _lost(error) from error
-    except Exception as error:  # The executor gave up on this one call, as Dask does once it has killed four workers.
+    except Exception as error:  # The executor gave up on this one call.
         return Report.of(error)
-    return parcel.open()
+    return reply.unwrap()
 
 
 def _lost(error: BaseException) -> WorkersLost:

@@ -23,5 +23,8 @@ class Workers(Protocol):
     def collect(self) -> Iterator[tuple[Trial, Report]]:
         """The trials that have ended, without waiting."""
 
+    def drain(self) -> Iterator[tuple[Trial, Report]]:
+        """When the run ends early: the trials that have ended, and those that cannot be stopped, as they end."""
+
     def close(self) -> None:
         """Abandon what is running, and end every process of ours."""

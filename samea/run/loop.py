@@ -47,8 +47,8 @@ class Loop:
                 self.workers.close()
 
     def _complete(self) -> Result:
-        self._take_over()
-        while self._hand_out():
+        self._requeue_open_trials()
+        while self._dispatch():
             self.signals.interruptibly(self.workers.wait)
             for trial, report in self.workers.collect():
                 self._record(trial, report)
@@ -61,9 +61,10 @@ class Loop:
         self.optimizer.close(message, self.failures.suspects(self.optimizer.ledger, spent))
         return self.optimizer.result(message)
 
-    def _take_over(self) -> None:
+    def _requeue_open_trials(self) -> None:
         """Queue the trials that an earlier process left open, as far as the budget goes."""
-        journal, room = self.optimizer.journal, self.optimizer.budget - self.optimizer.ledger.spent
+        journal = self.optimizer.journal
+        room = self.optimizer.budget - self.optimizer.ledger.spent
         for trial in self.optimizer.pending[: max(room, 0)]:
             crashes = journal.crashes[trial.id] if journal else 0
             if crashes >= CRASHES:
@@ -71,7 +72,7 @@ class Loop:
             else:
                 (self._last_tries if crashes == CRASHES - 1 else self._queue).append(trial)
 
-    def _hand_out(self) -> int:
+    def _dispatch(self) -> int:
         """Give every idle worker a trial, and count the busy ones."""
         while self.workers.idle and (trial := self._next()):
             if self.optimizer.journal:
@@ -113,7 +114,8 @@ class Loop:
         self.optimizer.release()
         if not self._unjudged:
             return
-        results, self._unjudged = self._unjudged, []
+        results = self._unjudged
+        self._unjudged = []
         if self.progress:
             self.progress.update()
         for trial, report in results:
@@ -124,7 +126,7 @@ class Loop:
     def _abort(self, error: BaseException, message: str) -> None:
         """Keep what has finished, and attach the result to the error that is on its way out."""
         if not self.signals.swallowed:
-            self._salvage()
+            self._drain()
         self.optimizer.release()
         if isinstance(error, SameaError | Interrupted) or not hasattr(error, "result"):
             with suppress(AttributeError):  # The user's own exception may be frozen.
@@ -134,11 +136,13 @@ class Loop:
         with suppress(JournalError):
             self.optimizer.close(message, self.failures.suspects(self.optimizer.ledger, spent=False))
 
-    def _salvage(self) -> None:
-        """Record the successes that are waiting. Whatever stops the run may have caused the failures."""
-        for _ in range(self.workers.busy):
-            with suppress(BaseException):  # The first error is the one to report.
-                for trial, report in self.workers.collect():
-                    if not report.error:
-                        self.optimizer.record(trial, report, hold=bool(self.batch))
-                return
+    def _drain(self) -> None:
+        """Record the successes that can still be had. Whatever stops the run may have caused the failures."""
+        self.signals.ending = True
+        with suppress(KeyboardInterrupt):  # The user will not wait.
+            for _ in range(self.workers.busy):
+                with suppress(Exception, SystemExit):  # The first error is the one to report.
+                    for trial, report in self.workers.drain():
+                        if not report.error:
+                            self.optimizer.record(trial, report, hold=bool(self.batch))
+                    return

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from samea.evaluation.call import Call, Program
-from samea.evaluation.workers import hire
+from samea.evaluation.workers import make_workers
 from samea.optimizer import Optimizer
 from samea.problem.space import Space
 from samea.result import Result
@@ -94,7 +94,7 @@ def optimize(
     stopping, failures = Stopping(target, max_time, callback), Failures(on_error, max_failures)
     batch = None if batch is None else options.whole("batch", batch, least=1)
     shown = watched() if progress is None else options.flag("progress", progress)
-    callers = hire(call, space, workers, timeout)
+    callers = make_workers(call, space, workers, timeout)
     optimizer = Optimizer(
         space.bounds,
         objective=objective,

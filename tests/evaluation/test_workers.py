@@ -1,3 +1,4 @@
+import asyncio
 import ctypes
 import faulthandler
 import multiprocessing
@@ -124,7 +125,7 @@ def test_workers_get_the_open_files_that_they_need_or_are_refused_at_once(spawn)
     assert process.exitcode == 0
 
 
-def test_a_worker_killed_at_rest_costs_no_trial():
+def test_a_worker_killed_while_idle_costs_no_trial():
     def kill_the_worker(result):
         if result.nfev == 1:
             os.kill(result.best.info, signal.SIGKILL)
@@ -193,23 +194,103 @@ def test_a_broken_executor_stops_the_run_until_the_point_is_given_up(tmp_path):
     assert [trial.failed for trial in attempt().history] == [False, True, False, False]
 
 
-def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
-    from distributed import Client, LocalCluster
+def test_a_worker_that_caches_a_large_mesh_stays():
+    meshes = []
 
     def f(x):
-        if x["n"] == 1 and not (tmp_path / "killed").exists():
-            (tmp_path / "killed").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        time.sleep(0.02)
-        return 1 / 0 if x["n"] == 2 else samea.Outcome(x["n"], info=os.getpid())
+        if not meshes:
+            meshes.append(b"x" * 360_000_000)
+            time.sleep(1.1)  # loky looks at the memory once a second.
+        return samea.Outcome(1, info=os.getpid())
 
-    quiet = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster, Client(cluster) as client:
-        with pytest.raises(ValueError, match="timeout cannot be enforced"):
-            run(f, workers=client, timeout=1)
-        result = run(f, bounds={"n": (0, 9)}, x0=[{"n": n} for n in (3, 4, 1, 2)], workers=client, max_evals=20)
-        assert client.submit(abs, -1).result() == 1
-    assert [trial.value for trial in by_id(result)[:4]] == [3, 4, 1, None]
-    assert (result.nfev, sum(trial.failed for trial in result.history)) == (20, 1)
-    assert len({trial.info for trial in result.history if not trial.failed}) >= 2
-    assert (tmp_path / "killed").exists()
+    assert len({trial.info for trial in run(f, timeout=60, max_evals=3).history}) == 1
+
+
+def test_the_cached_helpers_of_a_script_work_in_a_worker(tmp_path):
+    (script := tmp_path / "script.py").write_text("""
+import functools, samea
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+class Mesh:
+    @functools.lru_cache(maxsize=2)
+    def cells(self):
+        return 1000
+
+f = lambda x: samea.Outcome(fibonacci(50) + Mesh().cells(), info=fibonacci.cache_info().misses)
+print({(trial.value, trial.info) for trial in samea.optimize(f, [(0, 1)], workers=2, max_evals=4).history})
+""")
+    assert subprocess.check_output([sys.executable, script], text=True) == "{(12586270025.0, 51)}\n"
+
+
+@pytest.mark.parametrize("workers", [1, 2, ThreadPoolExecutor(2)])
+def test_an_async_function_works_even_under_a_running_event_loop(workers):
+    async def f(x):
+        await asyncio.sleep(0.001)
+        return 1 / int(x[0])
+
+    async def notebook():
+        return run(f, x0=[[2], [0], [4]], workers=workers, max_evals=3)
+
+    assert [trial.value for trial in by_id(asyncio.run(notebook()))] == [0.5, None, 0.25]
+
+
+def test_an_async_function_keeps_its_event_loop_and_may_exit():
+    async def f(x):
+        return samea.Outcome(1, info=asyncio.get_running_loop()) if x[0] else sys.exit(3)
+
+    with pytest.raises(SystemExit):
+        run(f, x0=[0])
+    assert len({trial.info for trial in run(f, x0=[[1], [2]], max_evals=2).history}) == 1
+
+
+def test_an_error_keeps_what_the_other_threads_finish():
+    def f(x):
+        time.sleep(x[0] / 20)
+        return 1 / int(x[0])
+
+    with ThreadPoolExecutor(2) as threads, pytest.raises(ZeroDivisionError) as caught:
+        run(f, x0=[[4], [0]], workers=threads, on_error="raise")
+    assert caught.value.result.fun == 0.25
+
+
+@pytest.mark.parametrize("detached", ["(sleep 40 & echo $! >> $0)", "(setsid sleep 40 & echo $! >> $0)"])
+@pytest.mark.parametrize("as_command", [True, False])
+def test_a_timeout_kills_the_children_that_left_their_parent(tmp_path, all_ended, detached, as_command):
+    command = ["sh", "-c", f"{detached}; sleep 40", str(tmp_path / "pids"), "{x[0]}"]
+    f = samea.Command(command, here=tmp_path) if as_command else lambda x: subprocess.call(command)
+    assert run(f, timeout=0.3, max_evals=1).history[0].failed
+    all_ended(tmp_path / "pids")
+
+
+@pytest.mark.parametrize("kind", ["program", "bare environment", "threads", "worker", "worker that holds the GIL"])
+def test_sigkill_of_the_run_ends_all_that_it_started(tmp_path, spawn, eventually, all_ended, kind):
+    pids = tmp_path / "pids"
+    detach = "" if kind == "bare environment" else "(setsid sleep 40 & echo $! >> $0);"
+    command = ["sh", "-c", f"{detach} sleep 40 & echo $! $$ >> $0; touch $0.ready; wait", str(pids), "{x[0]}"]
+
+    def hang(x):
+        pids.write_text(f"{os.getpid()} ")
+        subprocess.Popen(command)
+        ctypes.PyDLL(None).sleep(40)
+
+    def life():
+        f = samea.Command(["env", "-i", *command] if kind == "bare environment" else command, here=tmp_path)
+        workers = {"threads": ThreadPoolExecutor(1), "worker": 2}.get(kind, 1)
+        run(hang if "GIL" in kind else f, workers=workers, timeout=60, max_evals=1)
+
+    process = spawn(life)
+    eventually((tmp_path / "pids.ready").exists)
+    process.kill()
+    all_ended(pids)
+
+
+def test_a_run_leaves_no_process_of_its_own(tmp_path):
+    before = set(psutil.Process().children())
+    with ThreadPoolExecutor(2) as threads:
+        for workers in (1, 2, threads):
+            assert run(samea.Command(["echo", "{x[0]}"], here=tmp_path), workers=workers, max_evals=3).success
+    left = [" ".join(child.cmdline()) for child in set(psutil.Process().children()) - before]
+    assert [line for line in left if "resource_tracker" not in line] == []

@@ -6,6 +6,7 @@ from typing import Any
 
 import cloudpickle
 
+from samea.evaluation import pickling
 from samea.evaluation.call import Call
 from samea.support.storable import storable
 from samea.trials.trial import Report
@@ -21,36 +22,37 @@ class Job:
 
     call: Call
     x: Any
-    __name__ = "samea-trial"  # Without a name, Dask calls the task by the repr of all this.
+    trial: int
 
-    def __call__(self) -> "Parcel":
+    def __call__(self) -> "Reply":
         try:
-            return Parcel(self.call(self.x))
+            return Reply(self.call(self.x, self.trial))
         except BaseException as error:  # Left to the executor, it would pass for a crash.
-            return Parcel(Report(), error)
+            return Reply(Report(), error)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By cloudpickle, so that lambdas and notebook functions work with any executor."""
-        return _job, (cloudpickle.dumps((self.call, self.x)),)
+        return _job, (pickling.dumps((self.call, self.x, self.trial)),)
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Reply:
     """A report, or else what must be raised in the run. An `info` or exception that cannot travel costs no value."""
 
     report: Report
     raised: BaseException | None = None
 
-    def open(self) -> Report:
+    def unwrap(self) -> Report:
         if self.raised:
             raise self.raised
         return self.report
 
     def __reduce__(self) -> tuple[Any, ...]:
-        bare, info = replace(self.report, info=None, exception=None), self.report.info
-        return _parcel, (
+        bare = replace(self.report, info=None, exception=None)
+        info = self.report.info
+        return _reply, (
             bare,
-            _packed(info) or _packed(storable(info)),
+            _pickled(info) or _pickled(storable(info)),
             *map(_sent, [self.report.exception, self.raised]),
         )
 
@@ -58,40 +60,44 @@ class Parcel:
 Sent = tuple[bytes | None, str, str] | None  # An exception, its last line and its traceback.
 
 
-def _job(packed: bytes) -> Job:
-    return Job(*cloudpickle.loads(packed))
+def _job(pickled: bytes) -> Job:
+    return Job(*cloudpickle.loads(pickled))
 
 
-def _parcel(bare: Report, info: bytes | None, exception: Sent, raised: Sent) -> Parcel:
-    report = replace(bare, info=_unpacked(info, "(lost on the way from the worker)"), exception=_received(exception))
-    return Parcel(report, _received(raised))
+def _reply(bare: Report, info: bytes | None, exception: Sent, raised: Sent) -> Reply:
+    report = replace(bare, info=_unpickled(info, "(lost on the way from the worker)"), exception=_received(exception))
+    return Reply(report, _received(raised))
 
 
 def _sent(error: BaseException | None) -> Sent:
     if error is None:
         return None
-    return _packed(error), traceback.format_exception_only(error)[0].strip(), "".join(traceback.format_exception(error))
+    return (
+        _pickled(error),
+        traceback.format_exception_only(error)[0].strip(),
+        "".join(traceback.format_exception(error)),
+    )
 
 
 def _received(sent: Sent) -> Any:
     if sent is None:
         return None
-    packed, last_line, whole = sent
-    error = _unpacked(packed, RuntimeError(last_line))
+    pickled, last_line, whole = sent
+    error = _unpickled(pickled, RuntimeError(last_line))
     error.__cause__ = RemoteTraceback(f"in the worker:\n{whole.rstrip()}")
     return error
 
 
-def _packed(value: Any) -> bytes | None:
+def _pickled(value: Any) -> bytes | None:
     try:
-        cloudpickle.loads(packed := cloudpickle.dumps(value))
+        cloudpickle.loads(pickled := cloudpickle.dumps(value))
     except Exception:  # An object's own code runs on both ways.
         return None
-    return packed
+    return pickled
 
 
-def _unpacked(packed: bytes | None, otherwise: Any) -> Any:
+def _unpickled(pickled: bytes | None, otherwise: Any) -> Any:
     try:
-        return otherwise if packed is None else cloudpickle.loads(packed)
+        return otherwise if pickled is None else cloudpickle.loads(pickled)
     except Exception:  # The worker may have a module that this process lacks.
         return otherwise
