@@ -1,17 +1,19 @@
 """Compare samea with its peers: `python -m benchmarks.compare --help`."""
 
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchmarks.harness import Job, Run, cache_folder, run_jobs
-from benchmarks.records import lower_record
-from benchmarks.report import draw_curves, overview_table, problem_table, summary_table
+from benchmarks import report
+from benchmarks.harness import Job, cache_folder, run_jobs
+from benchmarks.meter import Run
+from benchmarks.problems.records import lower_record
 from benchmarks.scoring import Scored, Scores
-from benchmarks.solvers import PEERS, Solver, solver_named
-from benchmarks.suites import SUITES, Part, Suite
+from benchmarks.solvers import PEERS, VALUE_ALONE, Solver, solver_named
+from benchmarks.suites import SUITES, Measure, Part, Suite
 
 
 def jobs_for(suite: Suite, solver: Solver, part: Part, instances: int) -> list[Job]:
@@ -52,49 +54,84 @@ def _runnable(solvers: Sequence[Solver]) -> list[Solver]:
     return [solver for solver in solvers if not solver.obstacle()]
 
 
-def _suites_named(names: Sequence[str]) -> list[Suite]:
-    if unknown := [name for name in names if name not in SUITES]:
-        raise typer.BadParameter(f"no suite is called {unknown[0]!r}; there are {', '.join(SUITES)}")
-    return [SUITES[name] for name in names]
+def _suites_named(patterns: Sequence[str]) -> list[Suite]:
+    names = []
+    for pattern in patterns:
+        matches = [name for name in SUITES if fnmatch(name, pattern)]
+        if not matches:
+            raise typer.BadParameter(f"no suite is called {pattern!r}; there are {', '.join(SUITES)}")
+        names += matches
+    return [SUITES[name] for name in dict.fromkeys(names)]
+
+
+def _solvers_for(suite: Suite, texts: Sequence[str] | None, batch: int | None, tag: str | None) -> list[Solver]:
+    """Those that were asked for, without any peer that cannot take this suite's problems."""
+    if not texts:
+        texts = ["auto", f"{VALUE_ALONE}auto", *suite.peers] if suite.outputs else ["auto", *suite.peers]
+    suitable = [text for text in texts if text in suite.peers or text not in PEERS]
+    for text in sorted(set(texts) - set(suitable)):
+        typer.echo(f"Not running {text} on {suite.heading}, whose peers are {', '.join(suite.peers)}.", err=True)
+    return [solver_named(text, outputs=suite.outputs, batch=batch, tag=tag) for text in suitable]
+
+
+def _table(suite: Suite, part: Part, results: report.Results, ours: str) -> str:
+    match suite.measure:
+        case Measure.TARGETS:
+            return report.summary_table(results, ours)
+        case Measure.EVALUATIONS:
+            return report.evaluations_table(results, ours, suite.problems(part))
+        case Measure.REGRET:
+            return report.regret_table(results, ours)
+
+
+def _overview(panels: Mapping[str, report.Results], ours: str, path: Path) -> None:
+    if len(panels) > 1:
+        typer.echo(f"### Speed-ups (and final scores)\n\n{report.overview_table(panels, ours)}\n")
+    report.draw_curves(panels, ours, path)
+    typer.echo(f"The curves are in {path}", err=True)
+
+
+SUITE_HELP = f"A name or a pattern such as 'bbob-*'; repeatable, and all by default: {', '.join(SUITES)}."
+SOLVER_HELP = (
+    "What to run; repeatable, and the first is compared with the rest. A strategy's name or JSON mapping, which sees no"
+    f" outputs if written after '{VALUE_ALONE}', or a peer: {', '.join(PEERS)}. By default, auto and the suite's peers."
+)
 
 
 def main(
-    suite: Annotated[list[str] | None, typer.Option(help=f"Repeatable; all by default: {', '.join(SUITES)}.")] = None,
-    solver: Annotated[
-        list[str] | None,
-        typer.Option(
-            help="What to run; repeatable, and the first is compared with the rest. A strategy's name, a JSON mapping"
-            f" or a peer: {', '.join(PEERS)}. By default, auto and all peers."
-        ),
+    suite: Annotated[list[str] | None, typer.Option(help=SUITE_HELP)] = None,
+    solver: Annotated[list[str] | None, typer.Option(help=SOLVER_HELP)] = None,
+    part: Annotated[Part, typer.Option(help="Which instances and problems.")] = Part.REPORT,
+    instances: Annotated[
+        int | None, typer.Option(min=1, max=100, help="Runs of each problem; most suites have 3.")
     ] = None,
-    part: Annotated[Part, typer.Option(help="Which instances and real problems.")] = Part.REPORT,
-    instances: Annotated[int, typer.Option(min=1, max=100, help="Runs for each problem.")] = 3,
     slow_instances: Annotated[int, typer.Option(min=0, help="The most that a slow peer is asked to run.")] = 1,
+    batch: Annotated[int | None, typer.Option(min=1, help="Points that samea asks for at a time.")] = None,
+    tag: Annotated[str | None, typer.Option(help="Keep samea's runs under this name, whatever its source.")] = None,
     by_problem: Annotated[bool, typer.Option("--by-problem", help="Add a table with a row for each problem.")] = False,
     table_only: Annotated[bool, typer.Option("--table-only", help="Run nothing: show the runs on disk.")] = False,
     plot: Annotated[Path | None, typer.Option(help="Where to draw the curves; by default beside the runs.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")] = None,
 ) -> None:
     """Make the missing runs, print a table for each suite and draw the curves. Peers' kept runs are always shown."""
-    chosen = [solver_named(text) for text in solver or ["auto", *PEERS]]
-    shown = list({each.key: each for each in [*chosen, *PEERS.values()]}.values())
-    running = [] if table_only else _runnable(chosen)
+    ours = solver_named(solver[0] if solver else "auto", batch=batch, tag=tag).name
     panels = {}
-    for each in _suites_named(suite or list(SUITES)):
-        title = f"{each.title}, {each.evaluations_per_variable} D"
-        counts = [min(instances, slow_instances) if one.slow else instances for one in running]
-        run_jobs(
-            [job for one, count in zip(running, counts) for job in jobs_for(each, one, part, count)], workers, title
-        )
-        panels[title] = results = kept_scores(each, shown, part, instances)
-        typer.echo(f"### {title}\n\n{summary_table(results, chosen[0].name)}\n")
-        if by_problem:
-            typer.echo(f"{problem_table(results, each.problems(part))}\n")
-    if len(panels) > 1:
-        typer.echo(f"### Speed-ups (and final scores)\n\n{overview_table(panels, chosen[0].name)}\n")
-    path = plot or cache_folder() / "curves.png"
-    draw_curves(panels, chosen[0].name, path)
-    typer.echo(f"The curves are in {path}", err=True)
+    for each in _suites_named(suite or ["*"]):
+        count = instances or each.instances
+        chosen = _solvers_for(each, solver, batch, tag)
+        jobs = []
+        for one in [] if table_only else _runnable(chosen):
+            jobs += jobs_for(each, one, part, min(count, slow_instances) if one.slow else count)
+        run_jobs(jobs, workers, each.heading)
+        shown = {one.name: one for one in [*chosen, *(PEERS[key] for key in each.peers)]}
+        results = kept_scores(each, list(shown.values()), part, count)
+        typer.echo(f"### {each.heading}\n\n{_table(each, part, results, ours)}\n")
+        if each.measure is Measure.TARGETS:
+            panels[each.heading] = results
+            if by_problem:
+                typer.echo(f"{report.problem_table(results, each.problems(part))}\n")
+    if panels:
+        _overview(panels, ours, plot or cache_folder() / "curves.png")
 
 
 if __name__ == "__main__":

@@ -2,18 +2,17 @@
 
 import contextlib
 import os
-import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
-from dataclasses import dataclass
 from pathlib import Path
 
 import loky
 import numpy as np
 from tqdm import tqdm
 
-from benchmarks.problem import Problem
+from benchmarks.meter import Meter, Run, Stop
+from benchmarks.problems.problem import Problem
 from benchmarks.solvers import Solver
 from samea.support.arrays import Array
 
@@ -24,53 +23,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SAMEA_BENCH_DIR", "~/.cache/samea-benchmarks")).expanduser()
 
 
-@dataclass(frozen=True)
-class Run:
-    """After each evaluation: the best value so far, and the CPU seconds that the solver has spent outside `f`.
-
-    `best` always spans the budget. `own_seconds` is shorter if the run ended early.
-    """
-
-    best: Array
-    own_seconds: Array
-
-
-class Stop(BaseException):
-    """Ends a run from inside its function. It is no `Exception`, so that no solver takes it for a failed call."""
-
-
-class Meter:
-    """A problem's function that records its calls and stops the solver after the last one allowed.
-
-    The solver's clock starts at its first call, which leaves out the time spent on imports.
-    """
-
-    def __init__(self, problem: Problem, budget: int) -> None:
-        self.problem, self.budget = problem, budget
-        self.values: list[float] = []
-        self.pauses: list[float] = []
-        self.returned_at = 0.0
-
-    def __call__(self, x: Array) -> float:
-        self.pauses.append(time.process_time() - self.returned_at if self.values else 0.0)
-        value = float(self.problem.function(x))
-        self.values.append(value)
-        if len(self.values) >= self.budget or value <= self.problem.stop_at:
-            raise Stop
-        self.returned_at = time.process_time()
-        return value
-
-    def run(self) -> Run:
-        best = np.fmin.accumulate(self.values[: self.budget])
-        return Run(np.pad(best, (0, self.budget - len(best)), mode="edge"), np.cumsum(self.pauses))
-
-
 def measure(solver: Solver, problem: Problem, budget: int, seed: int) -> Run:
     """One run, in this process, kept nowhere."""
-    meter = Meter(problem, budget)
+    meter = Meter(problem, budget, seed, solver.lenience)
+    answer = None
     with contextlib.suppress(Stop), warnings.catch_warnings(action="ignore"):
-        solver.solve(meter, problem.bounds, budget, seed)
-    return meter.run()
+        answer = solver.solve(meter, seed)
+    return meter.run(answer)
 
 
 class Job:
@@ -79,11 +38,14 @@ class Job:
     def __init__(
         self, solver: Solver, build: Callable[[str, int], Problem], name: str, instance: int, per_variable: int
     ) -> None:
-        self.solver, self.build, self.name, self.instance = solver, build, name, instance
+        self.solver = solver
+        self.build = build
+        self.name = name
+        self.instance = instance
         problem = self.problem()
-        self.budget = per_variable * problem.dimension
+        self.budget = problem.budget or per_variable * problem.dimension
         stem = f"{problem.name}-d{problem.dimension}-i{instance}-{problem.fingerprint()}"
-        suffix = f"-n{self.budget}" if solver.reads_budget else ""
+        suffix = f"-n{self.budget}" if solver.reads_budget or problem.judges_answer else ""
         self.path = cache_folder() / solver.key / f"{stem}{suffix}.npz"
 
     def problem(self) -> Problem:
@@ -95,16 +57,20 @@ class Job:
         if not self.path.exists():
             return None
         with np.load(self.path) as kept:
-            best, own_seconds = kept["best"], kept["own_seconds"]
+            best = kept["best"]
+            own_seconds = kept["own_seconds"]
         return Run(best[: self.budget], own_seconds[: self.budget]) if len(best) >= self.budget else None
 
     def execute(self) -> None:
         if self.load() is not None:  # Another job or command may have made this run meanwhile.
             return
         run = measure(self.solver, self.problem(), self.budget, self.instance)
+        self.keep(best=run.best, own_seconds=run.own_seconds)
+
+    def keep(self, **arrays: Array) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_suffix(f".{os.getpid()}.npz")  # A killed process must leave no half of a run.
-        np.savez_compressed(draft, best=run.best, own_seconds=run.own_seconds)
+        np.savez_compressed(draft, **arrays)
         draft.replace(self.path)
 
 

@@ -1,20 +1,16 @@
-"""The suites: which problems, on what budget, and which of them are for tuning."""
+"""The suites: which problems, on what budget, beside which peers, and which of them are for tuning."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
 from functools import partial
-from typing import Any
 
-import ioh
+from benchmarks.problems import campaigns, classics, coco, constrained, instances, least_squares, real, stochastic
+from benchmarks.problems.problem import Problem, sum_of_squares
+from benchmarks.problems.simulation import Simulation
+from benchmarks.solvers import peers
 
-from benchmarks.functions import CLASSICS, classic
-from benchmarks.problem import Problem
-from benchmarks.real import REPORT, TUNING
-from benchmarks.records import real_problem
-
-BBOB = tuple(f"f{number}" for number in range(1, 25))
-ROUNDED_DIGITS = 6  # What a simulator prints with C's %g.
+Build = Callable[[str, int], Problem]
 
 
 class Part(StrEnum):
@@ -28,49 +24,125 @@ class Part(StrEnum):
         return (range(1, 101) if self is Part.TUNE else range(101, 1001))[:count]
 
 
+class Measure(Enum):
+    """What a suite's table shows."""
+
+    TARGETS = auto()  # The share of targets reached as the budget is spent.
+    EVALUATIONS = auto()  # Those needed for the last target.
+    REGRET = auto()  # The true value of the answer, above the optimum.
+
+
 @dataclass(frozen=True)
 class Suite:
     """`build` makes a problem from its name and instance. With `tuning_names`, the parts share no problem."""
 
     title: str
-    build: Callable[[str, int], Problem]
+    build: Build
     names: Sequence[str]
-    evaluations_per_variable: int
+    evaluations_per_variable: int = 0  # 0 where each problem has its own budget.
     tuning_names: Sequence[str] = ()
+    peers: Sequence[str] = peers.ON_VALUES
+    outputs: bool = False  # Whether samea sees them.
+    measure: Measure = Measure.TARGETS
+    instances: int = 3
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}, {self.evaluations_per_variable} D" if self.evaluations_per_variable else self.title
 
     def problems(self, part: Part) -> Sequence[str]:
         return self.tuning_names if part is Part.TUNE and self.tuning_names else self.names
 
 
-def _ioh_function(name: str, instance: int, dimension: int) -> Any:
-    return ioh.get_problem(int(name.removeprefix("f")), instance, dimension)
+def _with_budget(budget: int, build: Build, name: str, instance: int) -> Problem:
+    return replace(build(name, instance), budget=budget)
 
 
-def bbob(name: str, instance: int, *, dimension: int) -> Problem:
-    function = _ioh_function(name, instance, dimension)
-    return Problem.with_optimum(name, function, function.bounds.lb, function.bounds.ub, function.optimum.y)
-
-
-def rounded_bbob(name: str, instance: int, *, dimension: int) -> Problem:
-    """The excess over the optimum is what is rounded, so that every target can still be reached."""
-    exact = _ioh_function(name, instance, dimension)
-    optimum, box = exact.optimum.y, exact.bounds
-    return Problem.with_optimum(
-        f"{name}-rounded", lambda x: float(f"{exact(x) - optimum:.{ROUNDED_DIGITS}g}"), box.lb, box.ub, 0.0
-    )
-
-
-SUITES = {
-    **{f"real-{size}d": Suite("Real problems", real_problem, tuple(REPORT), size, tuple(TUNING)) for size in (50, 10)},
-    **{
-        f"bbob-{size}": Suite(f"BBOB, {size} variables", partial(bbob, dimension=size), BBOB, 100)
-        for size in (2, 5, 10, 20)
-    },
-    "rounded-10": Suite("Rounded BBOB, 10 variables", partial(rounded_bbob, dimension=10), BBOB, 100),
-    **{
-        f"classics-{size}": Suite(
-            f"Shifted classics, {size} variables", partial(classic, dimension=size), tuple(CLASSICS), 1000 // size
+def _real() -> dict[str, Suite]:
+    suites = {}
+    for size in (50, 10):
+        suites[f"real-{size}d"] = Suite("Real problems", instances.simulated, (*real.REPORT,), size, (*real.TUNING,))
+        suites[f"first-ten-{size}d"] = Suite(
+            "The first ten real problems", instances.simulated, (*real.FIRST_TEN,), size, (*real.TUNING,)[:10]
         )
-        for size in (10, 50, 100)
-    },
-}
+    return suites
+
+
+def _synthetic() -> dict[str, Suite]:
+    suites = {}
+    for size in (2, 5, 10, 20):
+        suites[f"bbob-{size}"] = Suite(f"BBOB, {size} variables", partial(coco.bbob, dimension=size), coco.BBOB, 100)
+    for size in (2, 5, 10):
+        build = partial(coco.blend, dimension=size)
+        suites[f"blends-{size}"] = Suite(f"Blends, {size} variables", build, coco.BLENDS, 100)
+    suites["rounded-10"] = Suite("Rounded BBOB, 10 variables", partial(coco.rounded_bbob, dimension=10), coco.BBOB, 100)
+    for size in (10, 50, 100):
+        title = f"Shifted classics, {size} variables"
+        build = partial(classics.classic, dimension=size)
+        suites[f"classics-{size}"] = Suite(title, build, (*classics.CLASSICS,), 1000 // size)
+    return suites
+
+
+def _sums_of_squares(simulations: Mapping[str, Simulation]) -> tuple[str, ...]:
+    return tuple(name for name, simulation in simulations.items() if simulation.formula is sum_of_squares)
+
+
+def _outputs() -> dict[str, Suite]:
+    suites = {
+        "outputs": replace(
+            _real()["real-50d"], title="Real problems as outputs", evaluations_per_variable=20, outputs=True
+        )
+    }
+    for key, title, source, size in [
+        ("least-squares", "Least squares", least_squares, 25),
+        ("calibrations", "Real calibrations", real, 20),
+    ]:
+        report = _sums_of_squares(source.REPORT)
+        tuning = _sums_of_squares(source.TUNING)
+        exact = Suite(title, instances.simulated, report, size, tuning, peers.ON_RESIDUALS, outputs=True)
+        suites[key] = exact
+        suites[f"{key}-rounded"] = replace(exact, title=f"{title}, six digits", build=instances.with_rounded_outputs)
+        suites[f"{key}-noisy"] = replace(exact, title=f"{title}, noisy", build=instances.with_noisy_outputs)
+    return suites
+
+
+def _mixed() -> dict[str, Suite]:
+    small = partial(Suite, build=instances.campaign, peers=peers.ON_CAMPAIGNS, instances=10)
+    suites = {
+        "campaigns": small("Small campaigns", names=(*campaigns.REPORT,), tuning_names=(*campaigns.TUNING,)),
+        "models": small("Model tuning", names=(*campaigns.REPORT_MODELS,), tuning_names=(*campaigns.TUNING_MODELS,)),
+    }
+    for size, per_variable, runs in [(5, 50, 2), (10, 30, 1)]:
+        title = f"BBOB with integers, {size} variables"
+        build = partial(coco.mixed_integer, dimension=size)
+        suites[f"mixint-{size}"] = Suite(title, build, coco.BBOB, per_variable, peers=peers.ON_INTEGERS, instances=runs)
+    return suites
+
+
+def _constrained() -> dict[str, Suite]:
+    counted = partial(Suite, peers=peers.ON_CONSTRAINTS, measure=Measure.EVALUATIONS)
+    from_pymoo = partial(_with_budget, 500, constrained.from_pymoo)
+    from_coco = partial(_with_budget, 500, constrained.from_coco)
+    return {
+        "constrained-seven": counted("Seven constrained problems", from_pymoo, constrained.SEVEN, instances=5),
+        "constrained-unseen": counted("Five more constrained problems", from_pymoo, constrained.UNSEEN),
+        "constrained-coco": counted("Constrained BBOB, 5 variables", from_coco, constrained.COCO, instances=1),
+    }
+
+
+def _noisy() -> dict[str, Suite]:
+    judged = partial(Suite, peers=peers.ON_NOISE, measure=Measure.REGRET)
+    suites = {}
+    for budget in (200, 100):
+        build = partial(_with_budget, budget, partial(coco.noisy_bbob, dimension=3))
+        title = f"Noisy BBOB, 3 variables, {budget} evaluations"
+        suites[f"noisy-bbob-{budget}"] = judged(title, build, coco.BBOB, instances=2)
+        build = partial(_with_budget, budget, stochastic.stochastic)
+        title = f"A stochastic simulation, {budget} evaluations"
+        suites[f"stochastic-{budget}"] = judged(
+            title, build, ["production-line"], tuning_names=["inventory"], instances=12
+        )
+    return suites
+
+
+SUITES = _real() | _synthetic() | _outputs() | _mixed() | _constrained() | _noisy()

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from benchmarks import compare
 from benchmarks.solvers import PEERS
+from benchmarks.suites import SUITES
 
 
 @pytest.fixture
@@ -41,6 +42,13 @@ def test_a_missing_peer_is_named(command, monkeypatch):
     result = command("--suite classics-10 --solver pybads --instances 1")
     assert result.exit_code == 0
     assert "Not running PyBADS: not_a_package is not installed" in result.stderr
+
+
+def test_a_peer_runs_only_on_the_suites_that_it_can_take(command, cache):
+    result = command("--suite 'calibrations-r*' --suite campaigns --solver random --instances 1 --workers 1")
+    assert "Not running random on Real calibrations, six digits" in result.stderr
+    assert result.stdout.count("\n| Random sampling |") == 1
+    assert len(list(cache.glob("random/*"))) == len(SUITES["campaigns"].names)
 
 
 def test_an_unknown_suite_is_refused(command):

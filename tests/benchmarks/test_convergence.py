@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 import typer
 
-from benchmarks import convergence, lim, overhead
-from benchmarks.convergence import Trace, Trends
-from benchmarks.functions import PAPER_FUNCTIONS, classic
+from benchmarks.papers import convergence, lim
+from benchmarks.papers.convergence import Trace, Trends
+from benchmarks.problems.classics import PAPER_FUNCTIONS, classic
+from benchmarks.speed import overhead
 from samea.search.strategies import PAPER
 from samea.surrogates import rmse
 

@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 import pytest
 
-from benchmarks.functions import CLASSICS, SHIFT, classic
 from benchmarks.harness import Job, measure, run_jobs
-from benchmarks.problem import instance_generator
-from benchmarks.solvers import PEERS, Solver, samea_solver, solver_named, source_digest
-from benchmarks.suites import bbob, rounded_bbob
+from benchmarks.problems.classics import CLASSICS, SHIFT, classic
+from benchmarks.problems.coco import bbob, blend, rounded_bbob
+from benchmarks.problems.problem import instance_generator
+from benchmarks.solvers import PEERS, Solver, samea_solver, solver_named
+from benchmarks.solvers.ours import source_digest
 
 build = partial(classic, dimension=3)
 
@@ -29,10 +30,10 @@ def test_a_peer_starts_at_the_centre_and_spends_exactly_its_budget_inside_the_bo
 
 
 def test_a_solver_that_swallows_errors_is_stopped_too():
-    def stubborn(function, bounds, budget, seed):
-        for _ in range(10 * budget):
+    def stubborn(meter, seed):
+        for _ in range(10 * meter.budget):
             with contextlib.suppress(Exception):
-                function(bounds[:, 0])
+                meter.value(meter.problem.lower)
 
     problem, calls = watched(build("ackley", 1))
     measure(Solver("stubborn", "stubborn", stubborn), problem, 5, seed=1)
@@ -60,12 +61,30 @@ def test_a_kept_run_is_not_made_again_and_serves_smaller_budgets_only():
 
 def test_only_a_change_to_the_search_changes_the_key(tmp_path):
     def digest(search, plot):
-        (tmp_path / "search.py").write_text(search)
-        (tmp_path / "plot.py").write_text(plot)
+        for folder, text in [("search", search), ("trials", plot)]:
+            (tmp_path / folder).mkdir(exist_ok=True)
+            (tmp_path / folder / "module.py").write_text(text)
         return source_digest(tmp_path)
 
     assert digest("a = 1", "b = 1") == digest("a=1  # One.", "b = 2") != digest("a = 2", "b = 1")
     assert solver_named('{"a": 1, "b": 2}').key == samea_solver({"b": 2, "a": 1}).key != solver_named("auto").key
+
+
+def test_a_tag_takes_the_place_of_the_source_in_the_key(monkeypatch):
+    untagged = samea_solver().key
+    monkeypatch.setenv("SAMEA_BENCH_TAG", "before")
+    assert samea_solver().key == samea_solver(tag="before").key
+    assert len({untagged, samea_solver().key, samea_solver(tag="after").key}) == 3
+
+
+def test_runs_on_outputs_and_in_batches_are_kept_apart_and_the_value_alone_is_the_plain_run():
+    assert len({samea_solver().key, samea_solver(outputs=True).key, samea_solver(batch=4).key}) == 3
+    assert solver_named("value:auto", outputs=True).key == samea_solver().key
+
+
+def test_every_blend_is_another_function():
+    blends = [blend(name, instance, dimension=2) for name in ("b1", "b2", "b24") for instance in (1, 2, 101)]
+    assert len({each.fingerprint() for each in blends}) == len(blends)
 
 
 @pytest.mark.parametrize("name", CLASSICS)

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.metamodels.__main__ import main
-from benchmarks.metamodels.claims import EXPERIMENTS, leads
-from benchmarks.metamodels.design import FAMILIES, FUNCTIONS, Case
-from benchmarks.metamodels.experiments import suitability
-from benchmarks.metamodels.study import Study, cases, conduct
+from benchmarks.papers.metamodels.__main__ import main
+from benchmarks.papers.metamodels.claims import EXPERIMENTS, leads
+from benchmarks.papers.metamodels.design import FAMILIES, FUNCTIONS, Case
+from benchmarks.papers.metamodels.experiments import suitability
+from benchmarks.papers.metamodels.study import Study, cases, conduct
 from samea.surrogates import build
 
 

@@ -6,7 +6,6 @@ from benchmarks.harness import measure
 from benchmarks.scoring import score_curve
 from benchmarks.solvers import samea_solver
 from benchmarks.suites import SUITES
-from benchmarks.workers import batched
 
 
 def origins(result):
@@ -28,7 +27,7 @@ def ripples(x):
         (samea_solver(), "rounded-10", ["f2", "f9", "f14"], 50, 66),
         (samea_solver(), "bbob-20", ["f2", "f9", "f11", "f14"], 50, 47),
         (samea_solver(), "real-50d", ["pinene", "cart-pole", "grating", "reactor", "route"], 25, 72),
-        (batched(8), "bbob-5", ["f2", "f8", "f10", "f11", "f14"], 100, 88),
+        (samea_solver(batch=8), "bbob-5", ["f2", "f8", "f10", "f11", "f14"], 100, 88),
     ],
     ids=["smooth", "rounded", "many variables", "real", "in batches"],
 )

@@ -1,1 +1,0 @@
-"""The five experiments of Díaz-Manríquez, Toscano and Coello Coello: `python -m benchmarks.metamodels --help`."""

@@ -1,0 +1,1 @@
+"""The studies of the two papers that samea follows, run again."""

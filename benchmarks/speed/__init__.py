@@ -1,0 +1,1 @@
+"""What samea costs in time and memory."""
