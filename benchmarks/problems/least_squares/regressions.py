@@ -95,6 +95,24 @@ def ringing(b: Array, t: Array) -> Array:
     return (np.exp(-np.outer(t, decays)) * np.sin(np.outer(t, frequencies) + phases)) @ amplitudes
 
 
+def chirp(b: Array, t: Array) -> Array:
+    return b[0] * np.sin(b[1] * t + b[2] * t**2 + b[3])
+
+
+def two_steps(b: Array, t: Array) -> Array:
+    heights, places, widths = b.reshape(3, -1)
+    return np.tanh(np.subtract.outer(t, places) / widths) @ heights
+
+
+def fano(b: Array, t: Array) -> Array:
+    detuning = (t - b[1]) / b[2]
+    return b[0] * (b[3] + detuning) ** 2 / (1 + detuning**2) + b[4] * t
+
+
+def double_slit(b: Array, t: Array) -> Array:
+    return b[0] * (np.sinc(b[1] * (t - b[3])) * np.cos(np.pi * b[2] * (t - b[3]))) ** 2
+
+
 REPORT = {
     "saturation": fit(saturation, np.linspace(70, 800, 14), [(50, 1000), (1e-5, 5e-3)], [240, 5.5e-4], 0.1),
     "ultrasound": fit(ultrasound, np.linspace(0.5, 6, 54), [(0, 1), (1e-3, 0.05), (1e-3, 0.1)], [0.17, 5e-3, 0.012], 3),
@@ -139,6 +157,23 @@ REPORT = {
         [(5, 20), (-5, 5), (-5, 5), (32, 70), (-3, 3), (-3, 3), (15, 32), (-3, 3), (-3, 3)],
         [10.5, 3.1, 0.5, 44, -1.6, 0.5, 27, 0.2, 1.5],
         2.2,
+    ),
+    "double-slit": fit(
+        double_slit, np.linspace(-3, 3, 90), [(0, 5), (0.1, 1.5), (0.5, 3), (-1.5, 1.5)], [3.4, 0.45, 1.1, 0.6], 0.05
+    ),
+    "poles": fit(
+        rational,
+        np.linspace(-1.93, 2.87, 40),
+        [(-5, 5), (-5, 8), (-5, 5), (-3, 2), (-2, 1)],
+        [2.1, -1.4, 3.3, 0.8, 0.45],
+        0.05,
+    ),
+    "doublet": fit(
+        peaks_on_decay,
+        np.linspace(0, 10, 100),
+        [(0, 3), (0, 1), (0, 4), (0, 4), (0, 10), (3, 10), (0.1, 1.5), (0.1, 1.5)],
+        [1.8, 0.2, 2.6, 1.1, 1.7, 8.9, 0.3, 0.25],
+        0.04,
     ),
 }
 TUNING = {
@@ -192,5 +227,28 @@ TUNING = {
         [(0.5, 2), (0, 2), *[(0, 1.5)] * 3, (1, 4), (2, 6), (4, 7), *[(0.2, 2)] * 3],
         [1.3, 0.75, 0.43, 0.63, 0.6, 2.4, 4.6, 5.7, 1.05, 0.86, 0.46],
         0.025,
+    ),
+    "chirp": fit(chirp, np.linspace(0, 4, 50), [(0, 4), (0.5, 7), (0, 1), (-3, 3)], [2.7, 1.6, 0.3, 1.2], 0.2),
+    "fano": fit(
+        fano,
+        np.linspace(0, 10, 70),
+        [(0.1, 3), (0, 10), (0.05, 2), (-4, 3), (-0.3, 0.3)],
+        [0.9, 8.1, 0.3, 1.8, 0.08],
+        0.05,
+    ),
+    "two-steps": fit(
+        two_steps,
+        np.linspace(0, 20, 60),
+        [(-4, 3), (-3, 5), (0, 15), (3, 20), (0.1, 3), (0.1, 3)],
+        [1.9, -1.1, 3.2, 16.5, 0.5, 0.9],
+        0.05,
+    ),
+    "narrow-peak": fit(peak, np.linspace(0, 60, 60), [(0.5, 20), (0.5, 8), (0, 60)], [6, 1.7, 9.5], 0.03),
+    "cubic-ratio": fit(
+        rational,
+        np.linspace(-2, 2, 45),
+        [(-6, 6)] * 4 + [(-2, 1), (-2, 1.5), (-1, 0.6)],
+        [3.2, 4.1, -2.5, 1.3, 0.5, 0.7, 0.12],
+        0.05,
     ),
 }

@@ -65,6 +65,8 @@ TUNING = {
     "solar-cell": electrical.SOLAR_CELL,
     "raman": spectra.RAMAN,
     "exoplanet": spectra.EXOPLANET,
+    "echoes": spectra.ECHOES,
+    "neuron": biology.NEURON,
     "rubber": materials.RUBBER,
     "earthquake": earth.EARTHQUAKE,
     "radiotherapy": biology.RADIOTHERAPY,

@@ -1,4 +1,4 @@
-"""Models of a drug, an epidemic and a course of radiotherapy."""
+"""Models of a drug, an epidemic, a neuron and a course of radiotherapy."""
 
 import math
 
@@ -53,6 +53,20 @@ EPIDEMIC = calibration(
     [0.62, 4.2, 5.5, 0.78, 34, -4.3, 0.3],
     noise=0.8,
 )
+
+
+def neuron(x: Array) -> Array:
+    """The voltage of FitzHugh and Nagumo's model, from its three constants and its first state."""
+    offset, leak, speed, voltage, recovery = x.tolist()
+    voltages = []
+    for _ in range(300):
+        voltage += 0.06 * speed * (voltage - voltage**3 / 3 + recovery)
+        recovery -= 0.06 * (voltage - offset + leak * recovery) / speed
+        voltages.append(voltage)
+    return np.array(voltages[::5])
+
+
+NEURON = calibration(neuron, [(-1, 2), (0, 1.5), (0.5, 4), (-2, 2), (-1, 2)], [0.2, 0.2, 3, -1, 1], noise=0.15)
 
 VOXELS = np.add.outer(np.linspace(-1, 1, 17), 1j * np.linspace(-1, 1, 17)).ravel()
 VOXELS = VOXELS[np.abs(VOXELS) <= 1]

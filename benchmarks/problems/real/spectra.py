@@ -82,3 +82,17 @@ def pulse(x: Array) -> Array:
 
 
 PULSE = Simulation(pulse, [(0.5, 2 * np.pi)] * 4 + [(0, 2 * np.pi)] * 3, total)
+
+ECHO_TIMES = np.linspace(0, 12, 150)[:, np.newaxis]  # Microseconds.
+
+
+def echoes(x: Array) -> Array:
+    """An ultrasonic pulse's echoes from a plate's two faces. Each cycle that a delay skips is another basin."""
+    first_delay, transit, front, back, frequency, duration = x
+    since = ECHO_TIMES - [first_delay, first_delay + transit, first_delay + 2 * transit]
+    return (np.exp(-((since / duration) ** 2)) * np.cos(2 * np.pi * frequency * since)) @ [front, -back, -0.4 * back]
+
+
+ECHOES = calibration(
+    echoes, [(1, 5), (1.5, 5), (0.2, 2), (0.1, 1.5), (0.3, 0.9), (0.4, 2)], [2.1, 3.9, 1.3, 0.8, 0.55, 0.9], noise=0.03
+)
