@@ -19,6 +19,10 @@ Rows = dict[int, list[Cell]]
 
 # In 1,234 and 1.234 the mark may be a decimal one, or one between thousands.
 AMBIGUOUS = re.compile(r"[+\-\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = re.compile(
+    r"[+\-\N{MINUS SIGN}]?[1-9]\d{0,2}(?P<mark>[.,'\N{RIGHT SINGLE QUOTATION MARK}]|[^\S\t\n])\d{3}(?:(?P=mark)\d{3})*"
+    r"(?:(?!(?P=mark))[.,]\d+)?"
+)
 WHOLE = re.compile(r"[+-]?\d{1,18}")
 # As in "span (m)" and "span [m]", but not "x[0]".
 UNIT = re.compile(r"\s*(?:\([^()]*\)|\[(?!\d+\])[^\[\]]*\])$")
@@ -57,7 +61,7 @@ def numbers(cells: pd.Series) -> Array:
         if isinstance(cell, str):
             raise ValueError(
                 f"{cells.index.name or 'row'} {line}, column {cells.name!r}: {cell!r} is not a number. "
-                "Write no units or thousands separators, and use one decimal mark throughout."
+                "Write digits with no unit, and use one decimal mark throughout."
             )
     return cells.to_numpy(float)
 
@@ -71,15 +75,26 @@ def filled(row: list[Cell]) -> list[Cell]:
     return [cell for cell in row if cell != ""]
 
 
-def decimal_mark(cells: Iterable[Cell], points_in_doubt: bool) -> str:
+def ungrouped(cells: list[Cell]) -> list[Cell]:
+    """A column without its thousands separators, if some cell shows beyond doubt that they are such."""
+    matches = [GROUPED.fullmatch(cell) if isinstance(cell, str) else None for cell in cells]
+    certain = {match["mark"] for match in matches if match and not AMBIGUOUS.fullmatch(match[0])}
+    return [
+        match[0].replace(match["mark"], "") if match and match["mark"] in certain else cell
+        for cell, match in zip(cells, matches)
+    ]
+
+
+def decimal_mark(columns: dict[str, list[Cell]], lines: pd.Index, points_in_doubt: bool) -> str:
     """The mark of most numbers that leave no doubt. A number with the other mark stays text, and is never misread."""
-    marked = [cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell) and is_number(cell)]
+    marked = [cell for cells in columns.values() for cell in cells if isinstance(cell, str) and _has_mark(cell)]
     votes = Counter("," if "," in cell else "." for cell in marked if not AMBIGUOUS.fullmatch(cell))
-    doubts = [cell for cell in marked if "," in cell or points_in_doubt]
-    if doubts and not votes:
+    doubt = next((cell for cell in marked if "," in cell or points_in_doubt), None)
+    if doubt and not votes:
+        name = next(name for name, cells in columns.items() if doubt in cells)
         raise ValueError(
-            f"{doubts[0]!r} may have a decimal mark or a thousands separator, and no other number tells which. "
-            "Remove the separators, or show one more decimal place."
+            f"{lines.name} {lines[columns[name].index(doubt)]}, column {name!r}: {doubt!r} may have a decimal mark or "
+            "a thousands separator, and no other number tells which. Remove the separators, or add a decimal place."
         )
     return "," if votes[","] > votes["."] else "."
 
@@ -94,3 +109,7 @@ def typed(cell: Cell, mark: str) -> Cell:
     if number is None:
         return cell
     return int(cell) if WHOLE.fullmatch(cell) else number
+
+
+def _has_mark(cell: str) -> bool:
+    return ("," in cell or "." in cell) and is_number(cell)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from samea.storage.tables import layout
-from samea.storage.tables.cells import Rows, bare, column, decimal_mark, is_number, numbers, typed
+from samea.storage.tables.cells import Rows, bare, column, decimal_mark, is_number, numbers, typed, ungrouped
 from samea.storage.tables.delimited import split, to_csv
 from samea.support.arrays import Array
 from samea.support.text import fold, read_text
@@ -90,10 +90,9 @@ def _fit(rows: Rows, expected: set[str]) -> tuple[int, bool]:
 
 def _table(rows: Rows, separator: str, text: set[str], expected: set[str]) -> pd.DataFrame:
     columns, lines = layout.columns(rows, text, expected)
-    textual = {name for name in columns if fold(name) in text or bare(name) in text}
-    others = (cell for name, cells in columns.items() if name not in textual for cell in cells)
-    mark = decimal_mark(others, points_in_doubt=separator == ";")
-    table = {
-        name: [str(cell) if name in textual else typed(cell, mark) for cell in cells] for name, cells in columns.items()
-    }
-    return pd.DataFrame(table, index=pd.Index(lines, name="line" if separator else "row"))
+    index = pd.Index(lines, name="line" if separator else "row")
+    textual = {name: list(map(str, cells)) for name, cells in columns.items() if {fold(name), bare(name)} & text}
+    others = {name: ungrouped(cells) for name, cells in columns.items() if name not in textual}
+    mark = decimal_mark(others, index, points_in_doubt=separator == ";")
+    numeric = {name: [typed(cell, mark) for cell in cells] for name, cells in others.items()}
+    return pd.DataFrame(columns | textual | numeric, index=index)

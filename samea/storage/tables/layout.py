@@ -12,8 +12,8 @@ TOP = 200
 NO_UNIT = re.compile(r"[-\N{EN DASH}\N{EM DASH}/]*|\(.*\)|\[.*\]|(?i:units?:?)")
 # A measurement with its unit, unlike the units 1/s and 10^-3 m.
 QUANTITY = re.compile(r"[-+<>~]?\s*(?!1/|10\^)\.?\d")
-# A remark starts with a word. With a separator before a digit, it could be a row that was saved in another way.
-REMARK = re.compile(r"(?![^\n]*[;,\t][-+]?\d)[\W_]*[^\W\d]")
+# A word or a rule. With a separator before a digit, it could be a row that was saved in another way.
+REMARK = re.compile(r"(?![^\n]*[;,\t][-+]?\d)[\W_]*(?:[^\W\d]|$)")
 TOTALS = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|avg|median|min|max|std|stdev|sd)[.:]?")
 HEADER_RULE = "One row must name all the columns."
 

@@ -67,7 +67,7 @@ def test_a_table_reads_the_same_however_it_was_saved(read, content):
         ("a,b\n1\n", "line 2 has 1 cells"),
         ("a,a\n1,2\n", "'a' twice"),
         ('a,b\n1,"2\n3,4\n', "quotation mark"),
-        ("a;b\n1.234;2\n", "'1.234' may have"),
+        ("a;b\n1.234;2\n", "line 2, column 'a': '1.234' may have"),
         ('a,b\n"1,234",2\n', "'1,234' may have"),
         (CLEAN.encode("utf-16"), "UTF-8"),
     ],
@@ -77,10 +77,16 @@ def test_a_table_in_doubt_is_refused_with_the_cause(read, content, cause):
         read(content)
 
 
-@pytest.mark.parametrize("cell", ["1.234", "1.234,5", "1 234,5", "5 kg", "(3)", "3-", "#DIV/0!", "1_000"])
+@pytest.mark.parametrize("cell", ["1.234", "1,234.5", "12.34,5", "1 23", "5 kg", "(3)", "3-", "#DIV/0!", "1_000"])
 def test_a_doubtful_cell_is_never_a_number(read, cell):
     with pytest.raises(ValueError, match="line 4, column 'b'"):
         numbers(read(f"a;b\n0,5;2,5\n\n1;{cell}\n")["b"])
+
+
+@pytest.mark.parametrize("cells", ["1,234.5\t20,000", "1.234,5\t20.000", "1\xa0234,5\t20 000", "1'234.5\t20'000"])
+def test_thousands_separators_are_read_where_a_cell_proves_them(read, cells):
+    first, second = cells.split("\t")
+    assert list(read(f"a\tb\n1\t{first}\n2\t{second}\n")["b"]) == [1234.5, 20000]
 
 
 def test_an_empty_cell_is_nan_and_text_columns_keep_their_spelling(read):
