@@ -66,3 +66,20 @@ def test_the_restrictions_of_an_executor_are_honoured():
             )
             assert {trial.info for trial in result.history} == {name}
             assert len(others[0]) == size - 1
+
+
+def test_a_worker_that_retires_in_mid_trial_fails_no_trial(tmp_path):
+    def f(x):
+        if not (tmp_path / "retired").exists():
+            (tmp_path / "retired").touch()
+            worker = get_worker()
+            worker.loop.add_callback(worker.close_gracefully)  # As at the end of its lifetime.
+            time.sleep(1)
+        return samea.Outcome(1, info=get_worker().name)
+
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **LOCAL) as cluster,
+        Client(cluster) as client,
+    ):
+        assert run(f, workers=client, max_evals=1).success
+        assert len(client.nthreads()) == 1
