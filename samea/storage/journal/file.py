@@ -45,8 +45,8 @@ class JournalFile:
     def open(self, lock_timeout: float) -> dict[int, Record]:
         """Take the lock, and return the records by line number."""
         with _explaining(f"Cannot open the journal {self.path}"):
-            self._location.open("ab").close()
-            self._acquire(lock_timeout)
+            with self._location.open("ab"):  # A path that cannot be used is refused before it gets a lock file.
+                self._acquire(lock_timeout)
             self._signature = _signature(self._location)
             content = self._location.read_bytes()
             records, self._size = parse(content, self.path)
