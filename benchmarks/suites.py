@@ -110,7 +110,12 @@ def _mixed() -> dict[str, Suite]:
     small = partial(Suite, build=instances.campaign, peers=peers.ON_CAMPAIGNS, instances=10)
     suites = {
         "campaigns": small("Small campaigns", names=(*campaigns.REPORT,), tuning_names=(*campaigns.TUNING,)),
-        "models": small("Model tuning", names=(*campaigns.REPORT_MODELS,), tuning_names=(*campaigns.TUNING_MODELS,)),
+        "models": small(
+            "Model tuning",
+            names=(*campaigns.REPORT_MODELS,),
+            tuning_names=(*campaigns.TUNING_MODELS,),
+            peers=(*peers.ON_CAMPAIGNS, "cma-integer"),
+        ),
     }
     for size, per_variable, runs in [(5, 50, 2), (10, 30, 1)]:
         title = f"BBOB with integers, {size} variables"

@@ -1,6 +1,7 @@
 """Convergence trends on the four functions of Lim et al.: `python -m benchmarks.papers.convergence`."""
 
 import json
+import math
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -126,7 +127,8 @@ class Trends:
         """A panel for each function, numbered from `first_figure` if it stands for one of the paper's."""
         from matplotlib.figure import Figure
 
-        columns, rows = min(len(self.traces), 2), -(-len(self.traces) // 2)
+        columns = min(len(self.traces), 2)
+        rows = math.ceil(len(self.traces) / 2)
         figure = Figure(figsize=(4.4 * columns + 2, 3.1 * rows + 0.4), layout="constrained")
         for panel, function in enumerate(self.traces):
             title = function.title() + (f" (figure {first_figure + panel})" if first_figure else "")
@@ -153,7 +155,8 @@ def measure_trends(
     workers: int | None = None,
 ) -> Trends:
     """Make the runs that are not on disk, a seed at a time, so that a stopped command leaves whole seeds."""
-    build, solvers = partial(classic, dimension=DIMENSION, shifted=shifted), list(map(_solver, strategies))
+    build = partial(classic, dimension=DIMENSION, shifted=shifted)
+    solvers = list(map(_solver, strategies))
     jobs = [
         (WholeJob if whole else TracedJob)(solver, build, function, instance, per_variable)
         for instance in Part.REPORT.instances(runs)
@@ -164,7 +167,8 @@ def measure_trends(
     traces: dict[str, dict[str, list[Trace]]] = {}
     for job in jobs:
         traces.setdefault(job.name, {}).setdefault(job.solver.name, []).append(job.trace())
-    place, seeds = "shifted" if shifted else "unshifted", f"{runs} seed{'s' * (runs > 1)}"
+    place = "shifted" if shifted else "unshifted"
+    seeds = f"{runs} seed{'s' * (runs > 1)}"
     return Trends(traces, f"{DIMENSION} variables, {place}, {per_variable * DIMENSION:,} evaluations, {seeds}")
 
 
@@ -185,16 +189,18 @@ def main(
     function: Annotated[list[str] | None, typer.Option(help="Repeatable; by default all four.")] = None,
     runs: Runs = 20,
     shifted: Annotated[bool, typer.Option(help="Give each seed its optimum somewhere else.")] = False,
-    per_variable: Annotated[int, typer.Option(min=1, help="Evaluations a variable.")] = EVALUATIONS_PER_VARIABLE,
+    per_variable: Annotated[int, typer.Option(min=1, help="Evaluations per variable.")] = EVALUATIONS_PER_VARIABLE,
     plot: Annotated[Path | None, typer.Option(help="The picture; its numbers go beside it, as CSV.")] = None,
     workers: Workers = None,
 ) -> None:
     """Make the missing runs, print the median end values and the scores, and draw the mean curves."""
-    names, functions = list(dict.fromkeys(strategies or PAPER)), list(dict.fromkeys(function or PAPER_FUNCTIONS))
+    names = list(dict.fromkeys(strategies or PAPER))
+    functions = list(dict.fromkeys(function or PAPER_FUNCTIONS))
     _check(names, functions)
     trends = measure_trends(names, functions, runs, shifted=shifted, per_variable=per_variable, workers=workers)
     typer.echo(trends.table())
-    trends.draw(names, path := plot or cache_folder() / "convergence.png")
+    path = plot or cache_folder() / "convergence.png"
+    trends.draw(names, path)
     trends.means().to_csv(path.with_suffix(".csv"))
     typer.echo(f"The curves are in {path} and {path.with_suffix('.csv')}", err=True)
 

@@ -100,7 +100,8 @@ def spread(trends: Trends) -> str:
 
 
 def model_claims(errors: pd.DataFrame, correlations: pd.DataFrame) -> Iterator[Claim]:
-    errors, correlations = errors.dropna(), correlations.dropna()
+    errors = errors.dropna()
+    correlations = correlations.dropna()
     yield leads("GP has the least RMSE (mean rank)", errors.rank(axis=1), "sama-gp", lowest=True)
     yield leads("ELM has the greatest RMSE (mean rank)", errors.rank(axis=1), "sama-elm")
     yield leads("RBF has the highest correlation", correlations, "sama-rbf")
@@ -173,7 +174,8 @@ def main(
     """Make the missing runs, print tables 1 to 3 and the claims, and draw figures 2 to 5 and 7 to 10."""
     if quick:
         runs = model_runs = shifted_runs = 1
-    per_variable, folder = QUICK_PER_VARIABLE if quick else EVALUATIONS_PER_VARIABLE, figures or cache_folder()
+    per_variable = QUICK_PER_VARIABLE if quick else EVALUATIONS_PER_VARIABLE
+    folder = figures or cache_folder()
     measure = partial(measure_trends, functions=list(PAPER_FUNCTIONS), per_variable=per_variable, workers=workers)
     if model_runs:  # First, since a whole run also serves the searches' figures.
         typer.echo(model_report(measure(SINGLE, runs=model_runs, shifted=False, whole=True)))

@@ -32,7 +32,8 @@ def write(path: Path, trials: int, searched: int = SEARCHED) -> None:
     """A journal as a run leaves it. The random trials are written in one go, to save time."""
     rng = np.random.default_rng(0)
     with samea.Optimizer(BOUNDS, seed=0, journal=path) as optimizer:
-        journal, ledger = optimizer.journal, optimizer.ledger
+        journal = optimizer.journal
+        ledger = optimizer.ledger
         assert journal is not None
         for _ in range(min(trials, searched)):
             (trial,) = optimizer.propose(1)
@@ -47,14 +48,16 @@ def write(path: Path, trials: int, searched: int = SEARCHED) -> None:
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:
     """Wall and processor seconds."""
-    wall, processor = time.perf_counter(), time.process_time()
+    wall = time.perf_counter()
+    processor = time.process_time()
     work()
     return time.perf_counter() - wall, time.process_time() - processor
 
 
 def measure(task: str, path: Path, trials: int) -> None:
     """In a process of its own, as a user would, after the imports."""
-    load, optimize = samea.load, samea.optimize
+    load = samea.load
+    optimize = samea.optimize
     tasks = {
         "load": lambda: load(path),
         "resume and make one more trial": lambda: optimize(rastrigin, BOUNDS, max_evals=trials + 1, journal=path),

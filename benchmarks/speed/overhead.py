@@ -28,18 +28,23 @@ class Stopwatch:
     """A function that adds up its calls and their CPU time."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.calls, self.seconds = function, 0, 0.0
+        self.function = function
+        self.calls = 0
+        self.seconds = 0.0
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         began = time.process_time()
         answer = self.function(*args, **options)
-        self.calls, self.seconds = self.calls + 1, self.seconds + time.process_time() - began
+        self.calls += 1
+        self.seconds += time.process_time() - began
         return answer
 
 
 def time_row(strategy: str, problem: Problem, evaluations: int) -> list[str]:
     """Own time is all that is not the function's. A solve is a call of `minimize`, with the predictions it asks for."""
-    run, function, solver = Stopwatch(samea.optimize), Stopwatch(problem.function), Stopwatch(subproblem.minimize)
+    run = Stopwatch(samea.optimize)
+    function = Stopwatch(problem.function)
+    solver = Stopwatch(subproblem.minimize)
     with patch.object(subproblem, "minimize", solver):
         run(function, problem.bounds, strategy=strategy, max_evals=evaluations, seed=INSTANCE, progress=False)
     own = run.seconds - function.seconds

@@ -23,7 +23,8 @@ def milliseconds(runs: Sequence[Run], first: int | None = None) -> float:
 
 
 def rows() -> Iterator[tuple[str, float]]:
-    solvers = auto, _ = samea_solver(), PEERS["lq-cma"]
+    auto = samea_solver()
+    solvers = [auto, PEERS["lq-cma"]]
     for size, names in [(10, BBOB[::2]), (20, FEW)]:
         pairs = [
             [measure(solver, bbob(name, INSTANCE, dimension=size), 100 * size, INSTANCE) for solver in solvers]

@@ -35,8 +35,8 @@ Fit = Callable[[Array, Array], Predict]
 DIMENSION = 10
 # A call is repeated until this many CPU seconds have gone, and the quickest counts.
 PATIENCE = 0.1
-# Along a run, scikit-learn's GP is fitted to every so many neighbourhoods, and both are scored on this many points.
-STRIDE, HELD_OUT = 100, 20
+STRIDE = 100  # Along a run, scikit-learn's GP is fitted to every so many neighbourhoods.
+HELD_OUT = 20  # The points on which both are scored there.
 
 
 def scikit_gp() -> GaussianProcessRegressor:
@@ -61,7 +61,8 @@ def smt(correlation: str, X: Array, y: Array) -> Predict:
 
 
 def peers() -> dict[str, tuple[str, Fit]]:
-    products, line = PolynomialFeatures(2, include_bias=False), LinearRegression()
+    products = PolynomialFeatures(2, include_bias=False)
+    line = LinearRegression()
     forward = SequentialFeatureSelector(line, tol=0.005, cv=2)
     squares = SplineTransformer(n_knots=2, degree=2, extrapolation="continue")
     return {
@@ -97,7 +98,9 @@ def scaled_sample(size: int) -> tuple[Array, Array]:
 
 def side_by_side(name: str, size: int, limit: float) -> dict[str, Any]:
     Z, t = scaled_sample(size + 500)
-    (X, queries), (y, values), model = np.split(Z, [size]), np.split(t, [size]), build(name, 0)
+    X, queries = np.split(Z, [size])
+    y, values = np.split(t, [size])
+    model = build(name, 0)
     row = {"model": name, "fit ms": 1e3 * timed(lambda: model.fit(X, y))[1], "R²": r2(values, model.predict(queries))}
     row["point µs"] = 1e6 * timed(lambda: model.value_and_gradient(queries[0]), PATIENCE / 10)[1]
     row["peer"], fit = peers()[name]
@@ -140,7 +143,8 @@ def neighbourhoods(function: str, evaluations: int) -> list[tuple[Array, Array]]
 
 def along_a_run(function: str, evaluations: int) -> Iterator[dict[str, Any]]:
     """Our GP follows every neighbourhood. At intervals it and scikit-learn's predict points held out."""
-    model, data = build("gp"), [scaled(X, y) for X, y in neighbourhoods(function, evaluations)]
+    model = build("gp")
+    data = [scaled(X, y) for X, y in neighbourhoods(function, evaluations)]
     for index, (Z, t) in enumerate(data):
         if (index + 1) % STRIDE:
             model.learn(Z, t)

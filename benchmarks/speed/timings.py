@@ -158,7 +158,9 @@ def wide_report(variables: int) -> Case:
     samea.write_report(result, "run.html")
 
 
-SHORT, USUAL, LONG = (100, 1000), (200, 2000), (6000, 60_000)
+SHORT = (100, 1000)
+USUAL = (200, 2000)
+LONG = (6000, 60_000)
 # Each row: what is timed, with N for its size; the two sizes; the case.
 CASES: list[tuple[str, tuple[int, int], Callable[[int], Case]]] = [
     ("`optimize`, N evaluations", USUAL, run),

@@ -33,11 +33,13 @@ def busy_share(workers: int, median_seconds: float, calls_each: int) -> tuple[fl
         value = np.sum(shifted**2 + 10 * (1 - np.cos(2 * np.pi * shifted)))
         return samea.Outcome(value, info=(began, time.time(), os.getpid()))
 
-    optimize, began = samea.optimize, time.time()
+    optimize = samea.optimize  # Its import is not timed.
+    began = time.time()
     result = optimize(sleeper, [(-5, 5)] * VARIABLES, workers=workers, max_evals=workers * calls_each, seed=0)
     whole = time.time() - began
     starts, ends, pids = np.array([trial.info for trial in result.history]).T
-    first, last = max(starts[pids == pid].min() for pid in set(pids)), starts.max()
+    first = max(starts[pids == pid].min() for pid in set(pids))
+    last = starts.max()
     steady = np.sum(ends.clip(first, last) - starts.clip(first, last)) / (last - first)
     return steady / workers, np.sum(ends - starts) / whole / workers
 
@@ -77,7 +79,8 @@ def rounds(
             run_jobs(jobs_for(each, solver, part, instances), workers, f"{each.title}, {solver.name}")
             curves.append(kept_scores(each, [solver], part, instances)[solver.name].curve())
         for share in (0.25, 0.5, 1):
-            score, size = score_at(curves[0], share), share * short.evaluations_per_variable
+            score = score_at(curves[0], share)
+            size = share * short.evaluations_per_variable
             needed = share_to_reach(curves[1], score)
             ratio = (
                 f"1/{share * batch / stretch / needed:.1f}" if needed else f"more than 1/{share * batch / stretch:.1f}"

@@ -36,7 +36,9 @@ def leads(text: str, table: pd.DataFrame, name: str, *, lowest: bool = False) ->
     weakest_win = max(chance(scores[name], rival) for rival in rivals)
     clearest_loss = min(chance(rival, scores[name]) for rival in rivals)
     p = min(weakest_win, clearest_loss)
-    verdict = "undecided" if p >= LEVEL else "yes" if p == weakest_win else "no"
+    verdict = "yes" if p == weakest_win else "no"
+    if p >= LEVEL:
+        verdict = "undecided"
     means = ", ".join(f"{column} {mean:.3g}" for column, mean in table.mean().items())
     return Claim(text, means, f"{verdict} (p = {p:.1g})")
 
@@ -55,13 +57,15 @@ def fall(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def tuning(study: Study, criterion: str) -> Iterator[Claim]:
-    name, best = CRITERIA[criterion], best_overall(study.tuning, criterion)
+    name = CRITERIA[criterion]
+    best = best_overall(study.tuning, criterion)
     means = study.tuning.groupby("setting")[criterion].mean()
     for family, label, _ in PUBLISHED[criterion]:
         scores = study.tuning[study.tuning.family == family].pivot(
             index=["function", "dimension", "repeat"], columns="setting", values=criterion
         )
-        text, ours = f"The best {family} by {name}: {label}", f"{best[family]}: {means[best[family]]:.3f}"
+        text = f"The best {family} by {name}: {label}"
+        ours = f"{best[family]}: {means[best[family]]:.3f}"
         if best[family] == label:
             yield Claim(text, ours, "yes")
         else:
@@ -70,7 +74,9 @@ def tuning(study: Study, criterion: str) -> Iterator[Claim]:
     gains = (study.locally(criterion) - study.overall(criterion, criterion)).mean()
     ours = "Gain " + ", ".join(f"{family} {gain:.3f}" for family, gain in gains.items())
     similar = ", ".join(gains.index[gains.abs() < SIMILAR])
-    verdict = "yes" if (gains.abs() < SIMILAR).all() else f"only for {similar}" if similar else "no"
+    verdict = f"only for {similar}" if similar else "no"
+    if (gains.abs() < SIMILAR).all():
+        verdict = "yes"
     yield Claim(f"Best local settings add little {name}", ours, verdict)
 
 
@@ -86,7 +92,8 @@ def accuracy(study: Study) -> Iterator[Claim]:
 
 
 def suitability(study: Study) -> Iterator[Claim]:
-    distance, rp = study.overall("distance", "r2"), study.overall("rp", "r2")
+    distance = study.overall("distance", "r2")
+    rp = study.overall("rp", "r2")
     yield leads("DE on RBF ends nearest the optimum", distance, "RBF", lowest=True)
     yield leads("DE on RBF ends at the lowest value", study.overall("value", "r2"), "RBF", lowest=True)
     yield leads("RBF has the best RP", rp, "RBF")
@@ -101,7 +108,8 @@ def suitability(study: Study) -> Iterator[Claim]:
 
 def retuning(study: Study) -> Iterator[Claim]:
     yield from tuning(study, "rp")
-    before, after = study.overall("distance", "r2"), study.overall("distance", "rp")
+    before = study.overall("distance", "r2")
+    after = study.overall("distance", "rp")
     for family in ("RBF", "SVR"):
         table = pd.DataFrame({"by R²": before[family], "by RP": after[family]})
         yield leads(f"Tuning {family} by RP brings DE nearer", table, "by RP", lowest=True)
@@ -122,7 +130,8 @@ def efficiency(study: Study) -> Iterator[Claim]:
 
 def locality(study: Study) -> Iterator[Claim]:
     for dimension in LOCAL_DIMENSIONS:
-        errors, at = study.errors(dimension), f"{dimension} variables:"
+        errors = study.errors(dimension)
+        at = f"{dimension} variables:"
         published = {way: choices[dimension > 2] for way, choices in BEST_K.items()}
         for way, k in published.items():
             yield leads(f"{at} {way} is best with {k}", errors[way], k, lowest=True)

@@ -20,9 +20,15 @@ from samea.support.arrays import Array
 from samea.surrogates import Surrogate
 
 # Sections 4, 5 and 7: points to train on, to score by R², to score by ranking preservation, and to time.
-TRAINING, VALIDATION, RANKING, TIMED = 100, 200, 1000, 100
+TRAINING = 100
+VALIDATION = 200
+RANKING = 1000
+TIMED = 100
 # Section 5's DE/rand/1/bin.
-POPULATION, GENERATIONS, CROSSOVER, WEIGHT = 100, 100, 0.8, 0.5
+POPULATION = 100
+GENERATIONS = 100
+CROSSOVER = 0.8
+WEIGHT = 0.5
 
 Measure = Callable[[Surrogate, Case], dict[str, float]]
 
