@@ -2,35 +2,17 @@
 
 import math
 import os
-import secrets
-import time
-from collections import Counter, deque
-from collections.abc import Iterable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Self
 
-import numpy as np
-
+from samea.engine import OPEN_END, Engine, Settings
 from samea.errors import JournalError
-from samea.problem import repair
-from samea.problem.constraints import Constraints
-from samea.problem.question import Question
 from samea.problem.space import Design, Space
 from samea.result import Result
-from samea.storage import known as known_points
-from samea.storage.journal.writer import Journal
 from samea.support import options
-from samea.trials.ledger import KNOWN, X0, Ledger
-from samea.trials.trial import Report, Trial
-
-if TYPE_CHECKING:
-    from samea.search.protocol import Strategy
-    from samea.search.scheduler import Scheduler
-
-EVALUATIONS_PER_VARIABLE = 100
-# More open trials than any cluster can run: such a request is a slip, and would fill the memory.
-MAX_AT_ONCE = 100_000
-OPEN_END = "The run can go on."
+from samea.trials.ledger import Ledger
+from samea.trials.trial import KNOWN, Report, Trial
 
 
 class Optimizer:
@@ -52,6 +34,7 @@ class Optimizer:
         max_evals: int | None = None,
         x0: Any = None,
         known: Any = None,
+        assume: Mapping[str, Any] | None = None,
         constraints: Any = None,
         maximize: bool = False,
         noisy: bool = False,
@@ -60,28 +43,25 @@ class Optimizer:
         lock_timeout: float = 0,
         definition: dict[str, Any] | None = None,
     ) -> None:
-        space = Space(bounds)
-        maximize, noisy = options.flag("maximize", maximize), options.flag("noisy", noisy)
-        question = Question.of(objective, subject_to)
-        self._blank_ledger = partial(Ledger, space, maximize, noisy, Constraints.of(constraints, space), question)
-        self.ledger = self._blank_ledger()
-        self.seed = secrets.randbits(32) if seed is None else options.whole("seed", seed, least=0)
-        self.max_evals = None if max_evals is None else options.whole("max_evals", max_evals, least=1)
-        self.budget = self.max_evals or max(1, EVALUATIONS_PER_VARIABLE * space.free)
-        self.exhausted = False
-        self.journal: Journal | None = None
-        self._given_strategy, self._first = strategy, deque(_starting_designs(space, x0))
-        self._scheduler: Scheduler | None = None
-        self._held: dict[int, Report] = {}
-        evaluations = [] if known is None else known_points.read(known, space)
-        if self.ledger.constraints:
-            evaluations = self._constrain(self.ledger.constraints, evaluations)
-        if journal is not None and objective is not None:
-            raise ValueError("a journal cannot hold outputs yet")
-        if journal is not None:
-            self.journal = Journal(options.path("journal", journal), space, _patience(lock_timeout))
-            self.seed = self.journal.seed if seed is None and self.journal.seed is not None else self.seed
-        self._begin(evaluations, definition, keep_trials)
+        settings = Settings(
+            objective=objective,
+            subject_to=subject_to,
+            strategy=strategy,
+            seed=seed,
+            max_evals=max_evals,
+            x0=x0,
+            known=known,
+            assume=assume,
+            constraints=constraints,
+            maximize=maximize,
+            noisy=noisy,
+            journal=journal,
+            keep_trials=keep_trials,
+            lock_timeout=lock_timeout,
+            definition=definition,
+        )
+        self._engine = Engine(Space(bounds), settings)
+        self._book = self._engine.book
 
     def __enter__(self) -> Self:
         return self
@@ -89,181 +69,116 @@ class Optimizer:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    @cached_property
-    def strategy(self) -> "Strategy":
-        from samea.search.strategies import resolve  # With scikit-learn, this takes longer than all else in a tell.
+    @property
+    def ledger(self) -> Ledger:
+        return self._book.ledger
 
-        return resolve(self._given_strategy)
+    @property
+    def seed(self) -> int:
+        return self._engine.seed
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether the last `ask` found no new design."""
+        return self._engine.exhausted
 
     @property
     def pending(self) -> list[Trial]:
         """The trials that were asked for and not yet told, by this process or an earlier one."""
-        return [trial for trial in self.ledger.pending.values() if trial.id not in self._held]
+        return self._engine.pending
 
     def ask(self, n: int = 1) -> list[Trial]:
         """`n` new trials; fewer only if the budget or the space runs out."""
         self._check_open()
-        room = math.inf if self.max_evals is None else self.max_evals - self.ledger.asked
-        trials = self.propose(int(min(options.whole("n", n, least=0), room)))
-        self._save()
+        if self._book.drafting:
+            raise RuntimeError("ask after the transaction has ended")
+        limit = self._engine.max_evals
+        room = math.inf if limit is None else limit - self.ledger.asked
+        trials = self._engine.propose(int(min(options.whole("n", n, least=0), room)))
+        self._book.save()
         return trials
 
-    def tell(self, trial: Trial | int, outcome: Any, *, seconds: float | None = None) -> Trial:
-        """Record what a trial gave: a number or an `Outcome`; for a failure, None, NaN or the exception.
+    def tell(
+        self, trial: Trial | int, outcome: Any, *, x: Any = None, replace: bool = False, seconds: float | None = None
+    ) -> Trial:
+        """Record what a trial gave, as the function would return it; for a failure, None, NaN or the exception.
 
-        Telling the same again is harmless. Telling something else is a ValueError.
+        `x` is the point that was really reached; of named variables, those that differ are enough. Telling the same
+        again is harmless. Telling something else is a ValueError, unless it is to `replace` the earlier word.
         """
         self._check_open()
         own = self._own(trial)
-        report = Report.of(outcome, None if seconds is None else options.seconds("seconds", seconds))
-        if not own.told:
-            self.record(own, report)
-        elif own.report and own.report.measured != report.measured:
-            raise ValueError(f"trial {own.id} was already told, with another result: {own}")
-        self._save()
+        report = _report(outcome, seconds)
+        reached = self._reached(own, x)
+        replace = options.flag("replace", replace)
+        if own.id in self.ledger.withdrawn and not replace:
+            raise ValueError(f"trial {own.id} was withdrawn: to take it back, tell it with replace=True")
+        same = own.told and reached is None and own.report and own.report.measured == report.measured
+        if own.told and not same and not replace:
+            raise ValueError(f"trial {own.id} was already told, with another result: {own}. Correct it by replace=True")
+        if not same or (replace and report.info is not None):
+            self._book.record(own, report, reached=reached)
+        self._book.save()
         return own
 
-    def result(self, message: str = OPEN_END) -> Result:
-        return Result.of(self.ledger, self.seed, message)
+    def add(self, x: Any, outcome: Any, *, seconds: float | None = None) -> Trial:
+        """Enter a measurement that nobody asked for. It is free of charge, and need be no valid design."""
+        self._check_open()
+        return self._book.add(self._measured(x), _report(outcome, seconds))
 
-    def close(self, message: str = OPEN_END, suspects: Iterable[Trial] = ()) -> None:
-        """Free the journal. Open trials stay open in it, and `suspects` are void when it is next resumed."""
-        if self.journal:
-            self.journal.close(message, suspects)
+    def withdraw(self, trial: Trial | int) -> None:
+        """Cancel an open trial, or strike out a closed one. It then costs nothing, and its point is free again."""
+        self._check_open()
+        own = self._own(trial)
+        self._book.withdraw([] if own.id in self.ledger.withdrawn else [own])
 
-    # The steps below are shared with the loop of `optimize`.
+    def transaction(self) -> AbstractContextManager[None]:
+        """What is told, added and withdrawn in this block is written at its end; or if it raises, not at all."""
+        self._check_open()
+        return self._book.transaction()
 
-    def propose(self, count: int) -> list[Trial]:
-        """Open so many trials, whatever the budget, unless the space runs out."""
-        if count > MAX_AT_ONCE:
-            raise ValueError(f"ask for at most {MAX_AT_ONCE:,} points at a time, not {count:,}")
-        began, first, trials = time.perf_counter(), self.ledger.next_id, list[Trial]()
-        try:
-            while len(trials) < count and (trial := self._next()):
-                trials.append(trial)
-        except BaseException:
-            self._scheduler = None  # A generator that has raised is dead, so the next ask starts a new search.
-            raise
-        finally:
-            self.ledger.own_seconds += time.perf_counter() - began
-            self._journal_asks(first)
-        return trials
+    def result(self) -> Result:
+        return self._engine.result(OPEN_END)
 
-    def record(self, trial: Trial, report: Report, hold: bool = False) -> None:
-        """Put a result on disk and pass it to the search; with `hold`, only at the next `release`."""
-        began = time.perf_counter()
-        self.ledger.judge(trial, report)
-        self._held[trial.id] = report
-        try:
-            if self.journal:
-                self.journal.told(trial, report, batch=hold)
-                self.journal.save()
-        finally:  # Even if the disk is full, the result so far has this value.
-            if not hold:
-                self._close(trial.id)
-            self.ledger.own_seconds += time.perf_counter() - began
-
-    def release(self) -> None:
-        """Pass on the held results in the order of asking, which does not depend on how long each took."""
-        numbers = sorted(self._held)
-        for number in numbers:
-            self._close(number)
-        if numbers and self.journal and self.journal.replayable:  # An earlier process may have told part of the batch.
-            self.ledger = self.journal.fill(self._blank_ledger())
-
-    def _close(self, number: int) -> None:
-        trial = self.ledger.trials[number]
-        self.ledger.close(trial, self._held.pop(number))
-        if self._scheduler:
-            self._scheduler.tell(trial)
-
-    def _next(self) -> Trial | None:
-        scheduler = self._scheduler or self._start_search()
-        while self._first:
-            if not self.ledger.holds(design := self._first.popleft()):
-                return self.ledger.open(design, X0)
-        trial = scheduler.ask()
-        self.exhausted = trial is None
-        return trial
-
-    def _constrain(self, constraints: Constraints, known: list[tuple[Design, Report]]) -> list[tuple[Design, Report]]:
-        """Move the starting points inside the constraints, and return the known evaluations that are."""
-        allowed = known_points.allowed(known, constraints)
-        if not allowed and not any(map(constraints.hold, self._first)):
-            repair.check_possible(constraints)
-        self._first = deque(repair.starting_design(constraints, design) for design in self._first)
-        return allowed
-
-    def _begin(self, known: list[tuple[Design, Report]], definition: Any, keep_trials: bool) -> None:
-        try:
-            if self.journal:
-                self.journal.resume(self.ledger, self.seed, definition, options.flag("keep_trials", keep_trials))
-            self._learn(known)
-            if not (self.journal and self.journal.searches):
-                self._start_search()
-            self._save()
-        except BaseException:
-            if self.journal:
-                self.journal.abandon()
-            raise
-
-    def _learn(self, known: list[tuple[Design, Report]]) -> None:
-        """Enter the known evaluations, but for those that the journal has already."""
-        entered = Counter((old.design, old.report and old.report.measured) for old in self.ledger.history if known)
-        for design, report in known:
-            entered[key := (design, report.measured)] -= 1
-            if entered[key] < 0:
-                self.ledger.close(trial := self.ledger.open(design, KNOWN), report)
-                if self.journal:
-                    self.journal.knew(trial, report)
-
-    def _start_search(self) -> "Scheduler":
-        """Replay the journal's search, or else start a new one from the trials so far."""
-        scheduler = self.journal.replay(self._blank_ledger(), self._search) if self.journal else None
-        if scheduler is None:
-            scheduler = self._search(self.ledger, self.budget, self.journal.searches if self.journal else 0)
-            if self.journal:
-                self.journal.searching(self.strategy, self.budget)
-        self._scheduler, self.ledger = scheduler, scheduler.ledger
-        return scheduler
-
-    def _search(self, ledger: Ledger, budget: int, stream: int) -> "Scheduler":
-        """Each search of a run has its own `stream` of random numbers, so that a new one does not retrace the last."""
-        from samea.search.protocol import Context
-        from samea.search.scheduler import Scheduler
-
-        return Scheduler(self.strategy, Context(ledger, np.random.default_rng([self.seed, stream]), budget))
+    def close(self) -> None:
+        """Free the journal. Open trials stay open in it."""
+        self._engine.close()
 
     def _own(self, trial: Trial | int) -> Trial:
         number = trial.id if isinstance(trial, Trial) else options.whole("a trial's id", trial, least=0)
-        own = self.ledger.trials.get(number)
-        if own is None or own.origin == KNOWN:
+        own = self.ledger.trials.get(number) or self.ledger.withdrawn.get(number)
+        if own is None:
             raise ValueError(f"trial {number} was never asked for")
-        if isinstance(trial, Trial) and own.design and trial.design and own.design != trial.design:
+        if own.origin == KNOWN:
+            raise ValueError(f"trial {number} was never asked for: it is a known point, so change it in `known`")
+        if isinstance(trial, Trial) and own.design and trial.design and not _same_request(own, trial):
             raise ValueError(f"{trial} is of another run: here, trial {number} is at x = {own.x}")
         return own
 
-    def _journal_asks(self, first: int) -> None:
-        if self.journal:
-            for trial in filter(None, map(self.ledger.pending.get, range(first, self.ledger.next_id))):
-                self.journal.asked(trial, self.ledger.own_seconds)
-            self.journal.save(durably=False)
+    def _reached(self, trial: Trial, x: Any) -> Design | None:
+        """The levels of `x`, unless they are the trial's own."""
+        if x is None:
+            return None
+        levels = self._measured(trial.x | dict(x) if isinstance(x, Mapping) and self.ledger.space.named else x)
+        return None if levels == trial.levels else levels
 
-    def _save(self) -> None:
-        if self.journal:
-            self.journal.save()
+    def _measured(self, x: Any) -> Design:
+        try:
+            return self.ledger.space.measured(x)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"x: {error}") from None
 
     def _check_open(self) -> None:
-        if self.journal and self.journal.closed:
-            raise JournalError(f"This Optimizer has closed its journal {self.journal.path}: make a new one to go on.")
+        journal = self._book.journal
+        if journal and journal.closed:
+            raise JournalError(f"This Optimizer has closed its journal {journal.path}: make a new one to go on.")
 
 
-def _starting_designs(space: Space, x0: Any) -> list[Design]:
-    try:
-        return [] if x0 is None else [space.rounded(design) for design in space.designs(x0)]
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"x0: {error}") from None
+def _report(outcome: Any, seconds: float | None) -> Report:
+    return Report.of(outcome, None if seconds is None else options.seconds("seconds", seconds))
 
 
-def _patience(lock_timeout: float) -> float:
-    return -1 if lock_timeout == math.inf else options.seconds("lock_timeout", lock_timeout)
+def _same_request(one: Trial, other: Trial) -> bool:
+    """A variable may have joined since one of them was made."""
+    first, second = (trial.asked or trial.levels or () for trial in (one, other))
+    return first == second or len(first) != len(second)

@@ -1,6 +1,6 @@
 """What the user gets back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from scipy.optimize import OptimizeResult
@@ -24,22 +24,19 @@ class Result(OptimizeResult):
 
     @classmethod
     def of(cls, ledger: Ledger, seed: int, message: str, judge: Callable[[Ledger], Answer | None] = answer) -> "Result":
-        best, loss, stderr = judge(ledger) or (None, None, None)
-        if stderr is not None and not ledger.noisy:
-            message += " The values are noisy, so fun is an estimate; noisy=True would search better."
-        if best is None:
-            message += " No trial has succeeded."
-        elif not best.feasible:
-            message += f" No trial met the constraints: x is the least violating{_worst_breach(ledger, best)}."
+        found = judge(ledger)
+        best = found.trial if found else None
+        feasible = bool(found and not found.maxcv)
         return cls(
             x=best and best.x,
-            fun=None if loss is None else ledger.sign * loss,
+            fun=ledger.sign * found.loss if found else None,
             outputs=best and best.outputs,
-            success=bool(best and best.feasible),
-            message=message,
-            feasible=bool(best and best.feasible),
-            maxcv=best and best.maxcv,
-            stderr=stderr,
+            success=feasible,
+            message=" ".join([message, *_remarks(ledger, found)]),
+            feasible=feasible,
+            maxcv=found.maxcv if found else None,
+            noisy=ledger.noisy,
+            stderr=found.stderr if found else None,
             nfev=ledger.spent,
             nit=ledger.improvements,
             seed=seed,
@@ -55,7 +52,7 @@ class Result(OptimizeResult):
 
     def ranked(self) -> list[Trial]:
         """The trials that succeeded and could be the answer, best first, in the order that the search goes by."""
-        return sorted((trial for trial in self.history if trial.design and not trial.failed), key=self.order)
+        return sorted((trial for trial in self.history if trial.eligible and not trial.failed), key=self.order)
 
     def to_frame(self) -> "pd.DataFrame":
         """The history as a table, one row a trial."""
@@ -64,11 +61,26 @@ class Result(OptimizeResult):
         return to_frame(self.history, self.goal)
 
     def __repr__(self) -> str:
-        hidden = ["best", "variables", "pending", "goal", "order"]
+        hidden = ["best", "variables", "pending", "goal", "order", "noisy"]
         if self.goal.question.objective is None:
             hidden.append("outputs")
         shown = {key: value for key, value in self.items() if value is not None and key not in hidden}
         return repr(OptimizeResult(shown, history=f"{len(self.history)} trials"))
+
+
+def _remarks(ledger: Ledger, found: Answer | None) -> Iterator[str]:
+    order = ledger.archive.order
+    other = ledger.best_ineligible
+    if found is None:
+        yield "No valid design has been measured yet." if other else "No trial has succeeded."
+    elif found.stderr is not None and not ledger.noisy:
+        yield "The values are noisy, so fun is an estimate; noisy=True would search better."
+    if found and not found.trial.feasible:
+        yield f"No trial met the constraints: x is the least violating{_worst_breach(ledger, found.trial)}."
+    elif found and found.maxcv:
+        yield "Only lucky draws met the constraints: x is the least violating by the evidence."
+    if other and (found is None or order(other) < order(found.trial)):
+        yield f"The best measurement, {other.value:.8g} in trial {other.id}, is not at a valid design."
 
 
 def _worst_breach(ledger: Ledger, trial: Trial) -> str:

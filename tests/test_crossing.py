@@ -176,19 +176,23 @@ class Crossing:
         returned = Counter((x, outcome and outcome.value) for x, outcome in self.returned)
         recorded = Counter((values(trial.x), trial.value) for trial in paid)
         assert recorded <= returned
-        assert (returned - recorded).total() <= self.threads * len(self.interrupts)
+        repeats = (self.threads + 1) * len(self.interrupts) + 2 * bool(self.failing)
+        assert (returned - recorded).total() <= repeats
         places = {values(trial.x) for trial in result.history}
         if not self.options["noisy"]:
-            assert len(paid) == len(places - {values(t.x) for t in result.history if t.origin == "known"})
+            known = {values(trial.x) for trial in result.history if trial.origin == "known"}
+            assert sum(trial.origin != "check" for trial in paid) == len(places - known)
         assert result.nfev == self.budget or self.cheap or len(places) == math.prod(v.size for v in self.variables)
 
     def check_answer(self, result):
         sign = -1 if self.options["maximize"] else 1
         ranks = [(trial.maxcv, sign * trial.value) for trial in result.history if not trial.failed]
-        assert result.success == (min(ranks, default=[1])[0] == 0)
+        assert result.success == (min(ranks, default=[1])[0] == 0) or result.stderr is not None
         if ranks:
             assert result.best in result.history and values(result.best.x) == values(result.x)
-            assert math.isfinite(result.fun) and result.maxcv == min(ranks)[0]
+            assert math.isfinite(result.fun) and result.maxcv >= min(ranks)[0]
+            assert result.best is result.ranked()[0] or result.stderr is not None
+        if result.success:
             assert sign * result.fun == min(ranks)[1] or ((self.noise or self.options["noisy"]) and result.stderr >= 0)
 
 

@@ -212,16 +212,17 @@ def test_ctrl_c_keeps_the_finished_trials(run):
     assert (caught.value.result.nfev, caught.value.signal) == (19, signal.SIGINT)
 
 
-def test_no_known_point_is_paid_for_again(run):
+def test_no_known_point_is_paid_for_again_but_the_best_is_checked(run):
     first = run(q, B, max_evals=40)
     second = run(f := Spy(q), B, max_evals=40, known=first)
-    assert len(f.calls) == second.nfev == 40
-    assert not set(map(tuple, f.calls)) & set(places(first))
+    assert len(f.calls) - 1 == second.nfev == 40
+    assert set(map(tuple, f.calls)) & set(places(first)) == {tuple(first.x)}
 
 
 def test_a_finite_space_runs_out(run):
     result = run(f := Spy(q), [samea.Integer(0, 2)] * 2, max_evals=50)
-    assert sorted(map(tuple, f.calls)) == [(one, other) for one in range(3) for other in range(3)]
+    assert set(map(tuple, f.calls)) == {(one, other) for one in range(3) for other in range(3)}
+    assert len(f.calls) == result.nfev == 9 + 1  # One repeat looks for noise.
     assert "exhausted" in result.message
 
 

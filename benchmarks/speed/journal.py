@@ -14,12 +14,12 @@ import typer
 
 import samea
 from samea.support.arrays import Array
-from samea.trials.trial import Report
 
 VARIABLES = 10
 BOUNDS = [(-5.0, 5.0)] * VARIABLES
 # So many trials come from the search itself, so that a resume does try to replay; the rest are random points.
 SEARCHED = 5000
+BUNCH = 50_000
 LIVE = 300
 
 
@@ -29,21 +29,19 @@ def rastrigin(x: Array) -> float:
 
 
 def write(path: Path, trials: int, searched: int = SEARCHED) -> None:
-    """A journal as a run leaves it. The random trials are written in one go, to save time."""
+    """A journal as a run leaves it. The random trials are asked and told in bunches, to save time."""
     rng = np.random.default_rng(0)
     with samea.Optimizer(BOUNDS, seed=0, journal=path) as optimizer:
-        journal = optimizer.journal
-        ledger = optimizer.ledger
-        assert journal is not None
         for _ in range(min(trials, searched)):
-            (trial,) = optimizer.propose(1)
+            (trial,) = optimizer.ask()
             optimizer.tell(trial, rastrigin(trial.x), seconds=1.0)
-        while ledger.spent < trials:
-            trial = ledger.open(ledger.space.decode(rng.random(VARIABLES)), "random")
-            report = Report(rastrigin(trial.x), seconds=1.0)
-            journal.asked(trial, ledger.own_seconds)
-            journal.told(trial, report, batch=False)
-            ledger.close(trial, report)
+    rest = rng.uniform(*BOUNDS[0], (max(trials - searched, 0), VARIABLES))
+    with samea.Optimizer(BOUNDS, x0=rest, journal=path) as optimizer:
+        while left := trials - optimizer.ledger.spent:
+            bunch = optimizer.ask(min(left, BUNCH))
+            with optimizer.transaction():
+                for trial in bunch:
+                    optimizer.tell(trial, rastrigin(trial.x), seconds=1.0)
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:

@@ -69,7 +69,7 @@ def _best_point(result: Result, summary: Summary) -> str:
 
 def _range(variable: Variable) -> str:
     if isinstance(variable, Choice):
-        return ", ".join(map(str, variable.options))
+        return ", ".join(map(shown, variable.options))
     return f"{variable.low:g} to {variable.high:g}{', log scale' if variable.log else ''}"
 
 

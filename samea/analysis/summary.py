@@ -14,7 +14,7 @@ import numpy as np
 from samea.problem.outputs import Outputs, by_name
 from samea.problem.variables import Choice, Variable
 from samea.result import Result
-from samea.trials.ledger import KNOWN
+from samea.support.labels import label
 from samea.trials.trial import Trial
 
 # A variable within this share of its range from a bound sits at it: a search creeps up on a bound.
@@ -66,7 +66,7 @@ class Summary:
             "Outputs": "\n".join([*_outputs(self.outputs), *_details(self.info, self.outputs)]),
             "Last failure": self.last_error,
         }
-        return [(label, fact) for label, fact in facts.items() if fact]
+        return [(title, fact) for title, fact in facts.items() if fact]
 
     def advice(self) -> Iterator[str]:
         yield self.message
@@ -88,8 +88,8 @@ class Summary:
     def __repr__(self) -> str:
         rows = self.facts()
         rows[1:1] = [(f"  {name}", shown(value)) for name, value in self.x.items()]
-        width = max(len(label) for label, _ in rows) + 2
-        table = [label.ljust(width) + fact.replace("\n", "\n" + " " * width) for label, fact in rows]
+        width = max(len(title) for title, _ in rows) + 2
+        table = [title.ljust(width) + fact.replace("\n", "\n" + " " * width) for title, fact in rows]
         return "\n".join([*table, "", *self.advice()])
 
     def _best(self) -> str:
@@ -130,7 +130,7 @@ def summarize(result: Result) -> Summary:
         last_error=errors[-1] if errors else None,
         at_bounds={name: side for name, value in x.items() if (side := _side(result.variables[name], value))},
         **_trend(result),
-        gains=dict(Counter(trial.origin for _, trial in gains(result) if trial.origin != KNOWN).most_common()),
+        gains=dict(Counter(trial.origin for _, trial in gains(result) if trial.charged).most_common()),
         function_seconds=sum(timed) if timed else None,
         own_seconds=result.own_seconds,
     )
@@ -143,25 +143,27 @@ def named(result: Result, trial: Trial) -> dict[str, Any]:
 
 def costs(result: Result) -> list[int]:
     """For each trial, the evaluations paid for up to it. Known ones are free."""
-    return list(itertools.accumulate(int(trial.origin != KNOWN) for trial in result.history))
+    return list(itertools.accumulate(int(trial.charged) for trial in result.history))
 
 
 def inside(result: Result) -> list[Trial]:
     """The trials that today's bounds allow."""
-    return [trial for trial in result.history if trial.design is not None]
+    return [trial for trial in result.history if trial.eligible]
 
 
 def gains(result: Result) -> Iterator[tuple[int, Trial]]:
     """Each trial that was the best feasible one in its time, with its cost."""
     record = math.inf
     for cost, trial in zip(costs(result), result.history):
-        if trial.feasible and trial.design is not None and trial.loss < record:
+        if trial.feasible and trial.eligible and trial.loss < record:
             record = trial.loss
             yield cost, trial
 
 
 def shown(value: Any) -> str:
-    return f"{value:.8g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    return str(value if isinstance(value, str | int) else label(value))
 
 
 def _trend(result: Result) -> dict[str, Any]:

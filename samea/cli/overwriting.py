@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from samea.result import Result
-from samea.trials.ledger import KNOWN
+from samea.trials.trial import KNOWN
 
 RUN_SUFFIXES = (".jsonl", ".toml")
 EXPORTED = ("id", "origin", "feasible", "predicted")

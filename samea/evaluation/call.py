@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from subprocess import CalledProcessError
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from samea.evaluation import shutdown
-from samea.problem.space import Space
 from samea.trials.trial import Report
+
+if TYPE_CHECKING:
+    from samea.problem.space import Space
 
 
 class Program(ABC):
@@ -21,7 +23,7 @@ class Program(ABC):
         """One call, for the trial with this id."""
 
     @abstractmethod
-    def bounds_as_written(self, space: Space) -> Any:
+    def bounds_as_written(self, space: "Space") -> Any:
         """Bounds whose variables take only values that reach the program unchanged."""
 
     @abstractmethod

@@ -36,7 +36,7 @@ class Limit(NamedTuple):
 
 
 class Constraints:
-    """They are called only at designs of the space, with the very `x` that the function would get."""
+    """They are called with the very `x` that the function would get, at designs of the space and at measurements."""
 
     def __init__(self, given: Any, space: Space) -> None:
         self.space, self.residuals = space, lru_cache(REMEMBERED)(self._residuals)
@@ -64,6 +64,15 @@ class Constraints:
         residuals = self.residuals(design)
         excess = np.maximum(np.where(self.equal, np.abs(residuals), residuals) - self._slack, 0) / self.scales
         return np.where(np.isnan(excess), np.inf, excess)
+
+    def worst_excess(self, levels: Design) -> float:
+        """For a measurement too, at which the constraints need not be defined."""
+        try:
+            return float(self.excess(levels).max(initial=0))
+        except Exception:  # The user's own code runs.
+            if self.space.takes(levels):
+                raise
+            return np.inf
 
     def fault(self, design: Design) -> str:
         """The worst breach, in words."""

@@ -17,6 +17,8 @@ from samea.problem.question import Formula, Question
 from samea.problem.space import Space
 from samea.support.arrays import Array
 
+NUMBER = Layout.of(0.0)
+
 
 class Goal:
     """A question with its direction. The first outputs that it judges fix the form of all later ones."""
@@ -49,7 +51,7 @@ class Goal:
         whose code is not at hand.
         """
         if self.question.objective is None:
-            outputs = _one_number(outputs)
+            return self._plain(_one_number(outputs), own)
         layout = Layout.of(outputs)
         if not partial and self._returned and layout != self._returned:
             raise BadReturn(layout.difference(self._returned))
@@ -58,6 +60,11 @@ class Goal:
         self.form = form
         self._returned = self._returned if partial else layout
         return verdict
+
+    def forget(self) -> None:
+        """Let the next outputs fix the form anew."""
+        self.form = None
+        self._returned = None
 
     def modelled_outputs(self, outputs: Outputs) -> Array:
         """The archive's row for outputs that have been judged."""
@@ -76,6 +83,10 @@ class Goal:
         assert self.form is not None
         values = self.form.misfit.values(outputs) if self.form.misfit else self._formula_values(outputs, points)
         return np.where(np.isfinite(values), self.sign * values, np.inf)
+
+    def _plain(self, value: float, own: tuple[float, ...]) -> Verdict:
+        self.form = self._form_of(NUMBER, len(own))
+        return Verdict(value, own)
 
     def _formula_values(self, outputs: Array, points: Array) -> Array:
         assert self.form is not None
@@ -102,6 +113,8 @@ class Goal:
 
 
 def _one_number(outputs: Outputs) -> float:
+    if isinstance(outputs, float):
+        return float(outputs)
     if isinstance(outputs, dict):
         shown = str(Layout.of(outputs))
         remedy = f"objective={next(iter(outputs))!r}"

@@ -64,9 +64,9 @@ def by_name(outputs: Outputs) -> dict[str, Output]:
     return outputs if isinstance(outputs, dict) else {UNNAMED: outputs}
 
 
-def entry_names(name: str, shape: Shape) -> list[str]:
-    """Such as `mass`, or `stress[0]` and `stress[1]`."""
-    return [name + "".join(f"[{index}]" for index in place) for place in np.ndindex(shape)]
+def entry_name(name: str, place: tuple[int, ...]) -> str:
+    """Such as `mass`, or `stress[0]`."""
+    return name + "".join(f"[{index}]" for index in place)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Layout:
     @cached_property
     def labels(self) -> list[str]:
         """The name of each entry of a row."""
-        return [label for name, shape in self.shapes.items() for label in entry_names(name, shape)]
+        return [entry_name(name, place) for name, shape in self.shapes.items() for place in np.ndindex(shape)]
 
     def flatten(self, outputs: Outputs) -> Array:
         named = by_name(outputs)

@@ -7,7 +7,7 @@ point    coordinates in the unit cube, where every search works; fixed variables
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real as Number
 from typing import Any
@@ -15,13 +15,16 @@ from typing import Any
 import numpy as np
 from scipy.optimize import Bounds
 
-from samea.problem.variables import Choice, Real, Variable
+from samea.problem.variables import Choice, Integer, Real, Variable
 from samea.support.arrays import Array
+from samea.support.spelling import unknown
 
 Design = tuple[float, ...]
 
 # Local models cost the cube of this, and past it they have too few points to be of use.
 MAX_DIMENSION = 1000
+# Fixed ones included.
+MAX_VARIABLES = 10_000
 # A finite space up to this size is walked in full, so that its last design is found.
 MAX_ENUMERATED = 100_000
 
@@ -54,8 +57,8 @@ class Space:
         self.cells = np.where(self.ordered, [1 / owner.size for owner in owners], 1)
         self._choices = [(index, v) for index, v in enumerate(self.variables) if isinstance(v, Choice)]
         options = [option for _, choice in self._choices for option in choice.options]
-        plain = all(isinstance(option, float) for option in options)
-        self._dtype = float if plain and all(isinstance(v.decode([]), float) for v in self.variables) else object
+        whole = any(isinstance(variable, Integer) for variable in self.variables)
+        self._dtype = float if not whole and all(isinstance(option, float) for option in options) else object
 
     @property
     def bounds(self) -> dict[str, Variable] | list[Variable]:
@@ -93,13 +96,56 @@ class Space:
 
     def design(self, x: Any) -> Design:
         """The design of an `x` from the user, or a ValueError that names the variable at fault."""
-        levels = []
-        for name, variable, value in zip(self.names, self.variables, self.values(x)):
+        return self._levels(x, lambda variable, value: variable.level(value))
+
+    def measured(self, x: Any) -> Design:
+        """The levels of an `x` that was measured, which need be no design."""
+        return self._levels([x] if isinstance(x, Number) else x, lambda variable, value: variable.measured(value))
+
+    def takes(self, levels: Design) -> bool:
+        """Whether these levels are a design."""
+        return all(variable.takes(level) for variable, level in zip(self.variables, levels))
+
+    def spans(self, levels: Design) -> bool:
+        """Whether they are one but for the steps of real variables."""
+        return all(variable.spans(level) for variable, level in zip(self.variables, levels))
+
+    def reaches(self, levels: Design, widths: float) -> bool:
+        """Whether they lie within so many widths of the box."""
+        return all(variable.reaches(level, widths) for variable, level in zip(self.variables, levels))
+
+    def fault(self, levels: Design) -> str | None:
+        """The first level outside its bounds, in words."""
+        for name, variable, level in zip(self.names, self.variables, levels):
+            if isinstance(variable, Real) and not variable.low <= level <= variable.high:
+                return f"variable {name}: {level:.8g} is not a number from {variable.low} to {variable.high}"
+        return None
+
+    def assumed(self, assume: Any) -> dict[str, float]:
+        """The levels of the user's `assume`."""
+        if not isinstance(assume, Mapping):
+            raise ValueError(f"assume must give values by variable, such as {{'E': 210e3}}, not {assume!r}")
+        variables = dict(zip(self.names, self.variables))
+        levels = {}
+        for key, value in assume.items():
+            name = f"x[{key}]" if isinstance(key, int) else key
+            if name not in variables:
+                raise unknown("variable in assume", name, variables)
             try:
-                levels.append(variable.level(value))
+                levels[name] = variables[name].measured(value)
             except ValueError as error:
-                raise ValueError(f"variable {name}: {error}") from None
-        return tuple(levels)
+                raise ValueError(f"assume: variable {name}: {error}") from None
+        return levels
+
+    def completed(self, x: Any, levels: Mapping[str, float]) -> Any:
+        """`x` with the variables that it lacks at these levels. A sequence can lack only all of them, or the last."""
+        if not levels or len(x) >= len(self.names):
+            return x
+        given = {name: own.value(levels[name]) for name, own in zip(self.names, self.variables) if name in levels}
+        if isinstance(x, Mapping):
+            return given | dict(x)
+        others = [name for name in self.names if name not in given]
+        return given | dict(zip(others if len(others) == len(x) else self.names, x))
 
     def designs(self, given: Any) -> list[Design]:
         """The designs of one `x` or of several."""
@@ -114,6 +160,15 @@ class Space:
             return (rng.random(self.dimension) for _ in itertools.count())
         designs = list(itertools.product(*(variable.levels() for variable in self.variables)))
         return (self.encode(designs[index]) for index in rng.permutation(len(designs)))
+
+    def _levels(self, x: Any, level: Callable[[Variable, Any], float]) -> Design:
+        levels = []
+        for name, variable, value in zip(self.names, self.variables, self.values(x)):
+            try:
+                levels.append(level(variable, value))
+            except ValueError as error:
+                raise ValueError(f"variable {name}: {error}") from None
+        return tuple(levels)
 
     def _could_be_first(self, value: Any) -> bool:
         with suppress(ValueError):
@@ -137,7 +192,10 @@ def _entries(bounds: Any) -> dict[str, Any]:
         bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
     if isinstance(bounds, str) or not np.iterable(bounds):
         raise ValueError(f"bounds must have one entry a variable, such as [(0, 1), (0, 5)], not {bounds!r}")
-    entries = dict(bounds) if isinstance(bounds, Mapping) else {f"x[{i}]": entry for i, entry in enumerate(bounds)}
+    pairs = bounds.items() if isinstance(bounds, Mapping) else ((f"x[{i}]", entry) for i, entry in enumerate(bounds))
+    entries = dict(itertools.islice(pairs, MAX_VARIABLES + 1))
+    if len(entries) > MAX_VARIABLES:
+        raise ValueError(f"samea takes at most {MAX_DIMENSION} free variables, and {MAX_VARIABLES:,} with fixed ones")
     if not entries:
         raise ValueError("bounds is empty: give at least one variable")
     if odd := [name for name in entries if not isinstance(name, str)]:

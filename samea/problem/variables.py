@@ -4,7 +4,9 @@ genes   a variable's coordinates in the cube: none if it is fixed, one for a num
 level   its value in hashable form: the number itself, or the index of the chosen option
 """
 
+import itertools
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,8 +16,15 @@ from typing import Any
 
 import numpy as np
 
+from samea.support.labels import label, unhidden_label
+from samea.support.text import fold
+
 # Undoing a step in floating point lands this close to a whole number of steps.
 STEP_TOLERANCE = 1e-9
+# A measurement counts as made at a fixed variable's value if it is off by less than this share.
+NEARLY_FIXED = 0.01
+# Each option is a dimension of the search.
+MAX_OPTIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -90,10 +99,33 @@ class Real:
             raise ValueError(f"{value!r} is not a number from {self.low} to {self.high}")
         if self.step is None:
             return number
-        steps = (number - self.low) / self.step
-        if abs(steps - round(steps)) > STEP_TOLERANCE * max(1, steps):
+        if not self.takes(number):
             raise ValueError(f"{value!r} is not {self.low} plus whole steps of {self.step}")
-        return self._after(round(steps))
+        return self._after(round((number - self.low) / self.step))
+
+    def measured(self, value: Any) -> float:
+        """The level of a value that was measured, which may lie off the steps or outside the bounds."""
+        if not isinstance(value, (float, Number)) or not math.isfinite(value):
+            raise ValueError(f"{value!r} is not a number")
+        return self.level(value) if self.takes(float(value)) else float(value)
+
+    def takes(self, level: float) -> bool:
+        if not self.low <= level <= self.high:
+            return False
+        if self.step is None:
+            return True
+        steps = (level - self.low) / self.step
+        return abs(steps - round(steps)) <= STEP_TOLERANCE * max(1, steps)
+
+    def spans(self, level: float) -> bool:
+        """Whether it takes the level, but for its steps."""
+        return self.low <= level <= self.high
+
+    def reaches(self, level: float, widths: float) -> bool:
+        """Whether the level lies within so many widths of the range. A fixed one reaches hardly at all."""
+        if not self.width:
+            return math.isclose(level, self.low, rel_tol=NEARLY_FIXED)
+        return (level > 0 or not self.log) and -widths <= self.encode(level)[0] <= 1 + widths
 
     def _after(self, steps: int) -> float:
         """In decimal, so that three steps of 0.1 are 0.3."""
@@ -120,6 +152,9 @@ class Integer(Real):
     def __repr__(self) -> str:
         return f"Integer(low={self.low}, high={self.high}, log={self.log})"
 
+    def spans(self, level: float) -> bool:
+        return self.takes(level)
+
     def _after(self, steps: int) -> int:
         return int(self.low) + steps
 
@@ -133,7 +168,11 @@ class Choice:
     def __init__(self, options: Iterable[Any]) -> None:
         if isinstance(options, str | set | frozenset):
             raise ValueError(f"give the options of a choice as a list, not as {options!r}")
-        object.__setattr__(self, "options", tuple(options))
+        object.__setattr__(self, "options", tuple(itertools.islice(options, MAX_OPTIONS + 1)))
+        if len(self.options) > MAX_OPTIONS:
+            raise ValueError(
+                f"a choice takes at most {MAX_OPTIONS} options: if they have an order, use an Integer as their index"
+            )
         if not self.options:
             raise ValueError("a choice needs at least one option")
         for index, option in enumerate(self.options):
@@ -173,8 +212,39 @@ class Choice:
             raise ValueError(f"{value!r} is not one of {list(self.options)}")
         return min(matches, key=lambda index: type(self.options[index]) is not type(value))  # True equals 1.
 
+    def measured(self, value: Any) -> float:
+        """The level of an option, or of the text that a journal or a table has for it."""
+        try:
+            return self.level(value)
+        except ValueError:
+            if (level := self.spelt(value)) is None:
+                raise ValueError(f"{value!r} is not one of {list(map(label, self.options))}") from None
+            return level
+
+    def spelt(self, text: Any) -> float | None:
+        """The level of the one option that this text stands for."""
+        matches = [level for level, option in enumerate(self.options) if _spells(text, option)]
+        return matches[0] if len(matches) == 1 else None
+
+    def takes(self, level: float) -> bool:
+        return True
+
+    spans = takes
+
+    def reaches(self, level: float, widths: float) -> bool:
+        return True
+
 
 Variable = Real | Choice
+
+
+def _spells(text: Any, option: Any) -> bool:
+    if not isinstance(text, str):
+        return option is None and isinstance(text, float) and math.isnan(text)  # As pandas has None.
+    if isinstance(option, Number) and re.fullmatch(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?", text):
+        return float(text.replace(",", ".")) == option
+    spellings = [label(option), unhidden_label(option), "" if option is None else option]
+    return any(fold(text) == fold(str(spelling)) for spelling in spellings)
 
 
 def _equal(one: Any, other: Any) -> bool:

@@ -3,11 +3,12 @@
 import itertools
 import logging
 import math
+from collections.abc import Iterable, Iterator
 
 from samea.errors import EvaluationFailed
 from samea.support import options
-from samea.trials.ledger import KNOWN, Ledger
-from samea.trials.trial import Report, Trial
+from samea.trials.ledger import Ledger
+from samea.trials.trial import CHECK, Report, Trial
 
 logger = logging.getLogger("samea")
 
@@ -26,13 +27,18 @@ class Failures:
         self.verdict: Exception | None = None
         """The error that ends the run, once the trials that are running have finished."""
 
-    def log(self, trial: Trial, report: Report) -> None:
+    @property
+    def patience(self) -> int:
+        """How many calls in a row may fail, where no failures are expected."""
+        return self._limit or STREAK
+
+    def log(self, trial: Trial, report: Report, error: str) -> None:
         """The first failure of each kind is a warning with its traceback."""
-        cause = str(report.error).partition(":")[0]
+        cause = error.partition(":")[0]
         if new := cause not in self._causes and len(self._causes) < WARNINGS and not self._raising:
             self._causes.add(cause)
         level, exception = (logging.WARNING, report.exception) if new else (logging.INFO, None)
-        logger.log(level, "Trial %d failed at x = %s: %s", trial.id, trial.x, report.error, exc_info=exception)
+        logger.log(level, "Trial %d failed at x = %s: %s", trial.id, trial.x, error, exc_info=exception)
 
     def judge(self, ledger: Ledger, trial: Trial, report: Report) -> None:
         if self._raising:
@@ -40,34 +46,35 @@ class Failures:
             raise report.exception or EvaluationFailed(f"Trial {trial.id} failed at x = {trial.x}: {trial.error}")
         numbers = streak(ledger, trial)
         limit = self._limit or _unlikely(ledger.failures - len(numbers), ledger.spent - len(numbers))
-        if len(numbers) >= limit and not self.verdict:
-            self._first_suspect, self.verdict = min(numbers), _broken(len(numbers), report)
+        if numbers and len(numbers) >= limit and not self.verdict:
+            self._first_suspect, self.verdict = min(numbers), _broken(len(numbers), trial, report)
 
     def suspects(self, ledger: Ledger, spent: bool) -> list[Trial]:
         """The failures that may be the function's fault and not their points', so that a resume should void them."""
         hopeless = spent and ledger.failures == ledger.spent
-        failures = (trial for trial in ledger.history if trial.failed and trial.origin != KNOWN)
+        failures = (trial for trial in ledger.history if trial.failed and trial.charged)
         return [trial for trial in failures if hopeless or trial.id >= self._first_suspect]
 
 
 def streak(ledger: Ledger, trial: Trial) -> list[int]:
     """The ids of the unbroken failures around one. Not in the order of ending: quick failures overtake successes."""
 
-    def failed(number: int) -> bool:
-        other = ledger.trials.get(number)
-        return other is not None and other.failed and other.origin != KNOWN
+    def asked(numbers: Iterable[int]) -> Iterator[Trial]:
+        trials = filter(None, map(ledger.trials.get, numbers))
+        return (other for other in trials if other.charged and other.origin != CHECK)
 
-    before, after = itertools.count(trial.id, -1), itertools.count(trial.id + 1)
-    return [*itertools.takewhile(failed, before), *itertools.takewhile(failed, after)]
+    before = asked(range(trial.id, -1, -1))
+    after = asked(range(trial.id + 1, ledger.next_id))
+    return [other.id for side in (before, after) for other in itertools.takewhile(lambda own: own.failed, side)]
 
 
-def _broken(length: int, last: Report) -> EvaluationFailed:
+def _broken(length: int, last: Trial, report: Report) -> EvaluationFailed:
     error = EvaluationFailed(
         f"{length} trials in a row failed, the last with {last.error}\nIf the function is at fault, mend it and run "
         "again: a journal does not charge for these trials. If it does fail in most of the box, narrow the bounds, "
         "give a working point as x0, or raise max_failures."
     )
-    error.__cause__ = last.exception
+    error.__cause__ = report.exception
     return error
 
 

@@ -15,9 +15,12 @@ class Interim:
         self._due = 0.0
 
     def __call__(self, ledger: Ledger) -> Answer | None:
-        best, last, count = ledger.best, self._last, len(ledger.history)
-        if best is None or last is None or count >= self._due or best.feasible != last.trial.feasible:
-            self._last, self._due = answer(ledger), count * GROWTH
+        best = ledger.best
+        last = self._last
+        count = len(ledger.history)
+        if not (best and last and last.trial.told) or count >= self._due or best.feasible != last.trial.feasible:
+            self._last = answer(ledger)
+            self._due = count * GROWTH
         elif last.stderr is None:
-            self._last = Answer(best, best.loss, None)
+            self._last = Answer(best, best.loss, None, best.maxcv)
         return self._last

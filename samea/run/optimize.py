@@ -5,17 +5,23 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from typing import Any
 
+from samea.engine import Engine, Settings
 from samea.evaluation.call import Call, Program
 from samea.evaluation.workers import make_workers
-from samea.optimizer import Optimizer
 from samea.problem.space import Space
 from samea.result import Result
+from samea.run.check import Check
 from samea.run.failures import Failures
 from samea.run.loop import Loop
+from samea.run.outage import Outage
 from samea.run.progress import Progress, watched
 from samea.run.stopping import Stopping
-from samea.storage.journal.problem import definition
+from samea.storage.journal.definition import definition, speaks_for_itself
 from samea.support import options
+from samea.support.secrets import Secrets
+
+# Processor time for replaying a journal's search, which makes a resumed run equal an unbroken one.
+REPLAY_SECONDS = 20.0
 
 
 def optimize(
@@ -29,6 +35,7 @@ def optimize(
     seed: int | None = None,
     x0: Any = None,
     known: Any = None,
+    assume: Mapping[str, Any] | None = None,
     constraints: Any = None,
     maximize: bool = False,
     noisy: bool = False,
@@ -60,6 +67,7 @@ def optimize(
         seed: The same seed gives the same run. Without one, the seed that was drawn is in the result.
         x0: A point, or several, to evaluate first.
         known: Evaluations made before, free of charge: `(X, y)`, a table, a table's or journal's path, or a result.
+        assume: By name, the value that a new variable had in the journal's trials and in the rows of `known`.
         constraints: Cheap ones on `x` alone, as SciPy's `LinearConstraint`, `NonlinearConstraint` or dicts, with
             SciPy's signs. `f` never sees a point that breaks one. Those that need the simulation go in an `Outcome`.
         maximize: Look for the highest value. Values are always reported with the sign that `f` gave them.
@@ -70,7 +78,8 @@ def optimize(
         batch: Ask for so many points at a time and wait for them all, so that a parallel run repeats exactly.
             By default, a worker gets a new point as soon as it is free.
         journal: The run's file. If it exists, the run goes on from it.
-        keep_trials: Keep the journal's trials although `f`, `args` or `maximize` has changed.
+        keep_trials: Your word that the old values still hold, although `f` or `args` may have changed. Without it,
+            a run that takes up a journal's trials or another run's repeats their best point once, uncharged.
         target: Stop at a feasible value this good.
         max_time: Start no trial after so many seconds.
         callback: Gets the result so far after each trial or batch, and may raise `StopIteration` to end the run.
@@ -79,10 +88,11 @@ def optimize(
         progress: Show a progress bar. By default, in a terminal or a notebook.
 
     Raises:
-        Interrupted: On Ctrl-C or SIGTERM.
-        EvaluationFailed: After a long streak of failures.
+        Interrupted: On Ctrl-C, or a signal such as SIGTERM or SIGHUP.
+        EvaluationFailed: After a long streak of failures, or an outage that does not end.
         JournalError: If the journal is damaged, in use, of another problem or cannot be written.
         WorkersLost: If the workers can run no more trials.
+        BadQuestion: If `objective` or `subject_to` does not fit the outputs.
         BadReturn: If `f` returns anything else. Each of these carries the run so far as `.result`.
     """
     from samea.search.strategies import resolve  # The command line reads this signature without loading scikit-learn.
@@ -95,8 +105,7 @@ def optimize(
     batch = None if batch is None else options.whole("batch", batch, least=1)
     shown = watched() if progress is None else options.flag("progress", progress)
     callers = make_workers(call, space, workers, timeout)
-    optimizer = Optimizer(
-        space.bounds,
+    settings = Settings(
         objective=objective,
         subject_to=subject_to,
         strategy=resolve(strategy),
@@ -104,16 +113,22 @@ def optimize(
         max_evals=max_evals,
         x0=x0,
         known=known,
+        assume=assume,
         constraints=constraints,
         maximize=maximize,
         noisy=noisy,
         journal=journal,
         keep_trials=keep_trials,
-        definition=None if journal is None else definition(f, call.args),
+        definition=definition(f, call.args) if journal is not None or isinstance(f, Program) else None,
+        replay_seconds=REPLAY_SECONDS,
+        secrets=Secrets.of(f, args=call.args),
     )
-    with optimizer, ExitStack() as stack:
-        bar = stack.enter_context(closing(Progress(optimizer, stopping))) if shown else None
-        return Loop(optimizer, callers, batch, stopping, failures, bar).run()
+    with closing(Engine(space, settings)) as engine, ExitStack() as stack:
+        # A program's definition lists what is known to matter, and is nobody's word that nothing else does.
+        vouched = speaks_for_itself(f) and not isinstance(f, Program) and engine.same_definition
+        check = Check(engine, trusts_journal=keep_trials or vouched, trusts_known=keep_trials)
+        bar = stack.enter_context(closing(Progress(engine, stopping))) if shown else None
+        return Loop(engine, callers, batch, stopping, failures, check, Outage(engine, failures.patience), bar).run()
 
 
 def _with_defaults(defaults: dict[str, Any], objective: Any, subject_to: Any) -> tuple[Any, Any]:

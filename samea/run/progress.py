@@ -3,7 +3,7 @@
 import sys
 from contextlib import AbstractContextManager
 
-from samea.optimizer import Optimizer
+from samea.engine import Engine
 from samea.run.stopping import Stopping
 
 LAYOUT = "{percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}{postfix}]"
@@ -15,16 +15,16 @@ def watched() -> bool:
 
 
 class Progress:
-    def __init__(self, optimizer: Optimizer, stopping: Stopping) -> None:
+    def __init__(self, engine: Engine, stopping: Stopping) -> None:
         from tqdm import tqdm
 
-        self._optimizer, self._stopping, self._before = optimizer, stopping, optimizer.ledger.spent
-        self._bar = tqdm(total=optimizer.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
+        self._engine, self._stopping, self._before = engine, stopping, engine.ledger.spent
+        self._bar = tqdm(total=engine.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
         self._bar.set_postfix_str(self._status())
 
     def update(self) -> None:
         self._bar.set_postfix_str(self._status(), refresh=False)
-        self._bar.update(self._optimizer.ledger.spent - self._bar.n)
+        self._bar.update(self._engine.ledger.spent - self._bar.n)
 
     def aside(self) -> AbstractContextManager[None]:
         """Takes the bar off the screen while something else is written."""
@@ -37,16 +37,16 @@ class Progress:
         return ", ".join(filter(None, [self._time_left(), self._best(), self._failed()]))
 
     def _time_left(self) -> str | None:
-        if (spent := self._optimizer.ledger.spent) == self._before:
+        if (spent := self._engine.ledger.spent) == self._before:
             return None
         pace = self._bar.format_dict["elapsed"] / (spent - self._before)
         seconds = min(pace * (self._bar.total - spent), self._stopping.seconds_left)
         return f"{self._bar.format_interval(max(seconds, 0))} left"
 
     def _best(self) -> str | None:
-        best = self._optimizer.ledger.best
-        name = "best draw" if self._optimizer.ledger.noisy else "best"
+        best = self._engine.ledger.best
+        name = "best draw" if self._engine.ledger.noisy else "best"
         return f"{name} {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
 
     def _failed(self) -> str | None:
-        return f"{self._optimizer.ledger.failures} failed" if self._optimizer.ledger.failures else None
+        return f"{self._engine.ledger.failures} failed" if self._engine.ledger.failures else None

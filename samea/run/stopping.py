@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from samea.optimizer import OPEN_END, Optimizer
+from samea.engine import OPEN_END, Engine
 from samea.result import Result
 from samea.run.interim import Interim
 from samea.support import options
@@ -25,16 +25,16 @@ class Stopping:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def call_back(self, optimizer: Optimizer) -> None:
+    def call_back(self, engine: Engine) -> None:
         if self._callback and not self._called_off:
             try:
-                self._callback(Result.of(optimizer.ledger, optimizer.seed, OPEN_END, self._interim))
+                self._callback(Result.of(engine.ledger, engine.seed, OPEN_END, self._interim))
             except StopIteration:
                 self._called_off = True
 
-    def reason(self, optimizer: Optimizer) -> str | None:
+    def reason(self, engine: Engine) -> str | None:
         """Why no more trials should start, if none should."""
-        if self._target is not None and self._reached(optimizer.ledger, optimizer.ledger.sign * self._target):
+        if self._target is not None and self._reached(engine.ledger, engine.ledger.sign * self._target):
             return f"The target of {self._target:g} is reached."
         if self._called_off:
             return "The callback stopped the run."
@@ -42,19 +42,19 @@ class Stopping:
             return f"The time limit of {self._max_time:g} s is reached; raise max_time to search further."
         return None
 
-    def message(self, optimizer: Optimizer) -> str:
+    def message(self, engine: Engine) -> str:
         """Why a run that has ended did so."""
-        ledger = optimizer.ledger
-        if reason := self.reason(optimizer):
+        ledger = engine.ledger
+        if reason := self.reason(engine):
             return reason
-        if optimizer.exhausted and ledger.constraints:
+        if engine.exhausted and ledger.constraints:
             return "The space is exhausted: no untried design was found that meets the constraints."
-        if optimizer.exhausted or (len(ledger.archive) >= ledger.space.size and not ledger.noisy):
+        if engine.exhausted or (ledger.full and not ledger.noisy):
             return "The space is exhausted: every design in it has been tried; widen the bounds to search further."
-        return f"The budget of {optimizer.budget} evaluations is spent; raise max_evals to search further."
+        return f"The budget of {engine.budget} evaluations is spent; raise max_evals to search further."
 
     def _reached(self, ledger: Ledger, loss: float) -> bool:
         """Under noise a lucky draw is not enough: the estimate must be this good, by its standard error."""
         if not (ledger.best and ledger.best.feasible and ledger.best.loss <= loss and (best := self._interim(ledger))):
             return False
-        return best.loss + (best.stderr or 0) <= loss
+        return not best.maxcv and best.loss + (best.stderr or 0) <= loss

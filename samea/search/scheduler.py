@@ -44,8 +44,7 @@ class Scheduler:
 
     def ask(self) -> Trial | None:
         """Open a trial at a new design, or return None if the space has none left."""
-        full = len(self.ledger.archive) + len(self.ledger.pending) >= self.ledger.space.size
-        if (full and not self.ledger.noisy) or not self.ledger.space.free:
+        if (self.ledger.full and not self.ledger.noisy) or not self.ledger.space.free:
             return self._anything_new()
         # Small matrices are slower on many threads, and searches judge their own overflows.
         with self._one_thread, np.errstate(all="ignore"):

@@ -2,110 +2,160 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from numbers import Real as Number
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from samea.errors import BadReturn
-from samea.problem.constraints import Constraints
 from samea.problem.space import Design, Space
 from samea.problem.variables import Choice, Variable
 from samea.result import Result
 from samea.support import options
-from samea.support.labels import label
-from samea.support.text import fold
-from samea.trials.trial import Outcome, Report
+from samea.trials.ledger import Ledger
+from samea.trials.places import informs
+from samea.trials.trial import Report
 
 logger = logging.getLogger("samea")
 
-Row = tuple[str, Any, Report]  # Where it stands, its x and what that gave.
+Entry = tuple[str, Any, Report]  # Where it stands, its x and what that gave.
 
 
-class _Outside(ValueError):
-    """A well-formed value that the variable does not take today."""
+class Row(NamedTuple):
+    """A `borrowed` one is from another run, whose function may have been another."""
+
+    where: str
+    levels: Design
+    report: Report
+    borrowed: bool
 
 
-def read(known: Any, space: Space) -> list[tuple[Design, Report]]:
-    """The known evaluations that lie in the space. Those outside are left out, with a warning."""
+class Known(NamedTuple):
+    """`noisy` if the rows are from a noisy run."""
+
+    rows: list[Row]
+    noisy: bool = False
+
+
+class _NoOption(ValueError):
+    """A value that is no option of its choice."""
+
+
+def read(known: Any, ledger: Ledger, assume: Mapping[str, float]) -> Known:
+    """The rows that bear on the ledger's problem. Those far from it are left out, with a warning."""
     try:
-        inside, outside = _sorted_out(list(_rows(known, space)), space)
+        source = _opened(known, ledger)
+        rows = _rows(source, ledger, assume)
     except (ValueError, TypeError, OSError) as error:
         raise ValueError(f"known: {error}") from None
-    if outside:
-        logger.warning("known: %d points are outside the bounds and left out, the first %s", len(outside), outside[0])
-    if len(counts := {len(report.constraints) for _, report in inside if report.error is None}) > 1:
+    if len(counts := {len(row.report.constraints) for row in rows if row.report.error is None}) > 1:
         raise ValueError(f"known: the points have different numbers of constraints: {sorted(counts)}")
-    return inside
+    return Known(rows, isinstance(source, Result) and source.noisy)
 
 
-def allowed(known: list[tuple[Design, Report]], constraints: Constraints) -> list[tuple[Design, Report]]:
-    """The known evaluations that meet the cheap constraints. The others are left out, with a warning."""
-    if broken := [design for design, _ in known if not constraints.hold(design)]:
-        logger.warning(
-            "known: %d points break the constraints and are left out: %s", len(broken), constraints.fault(broken[0])
-        )
-    return [(design, report) for design, report in known if constraints.hold(design)]
-
-
-def _sorted_out(rows: list[Row], space: Space) -> tuple[list[tuple[Design, Report]], list[str]]:
-    inside, outside = [], []
-    for where, x, report in rows:
+def _rows(source: Any, ledger: Ledger, assume: Mapping[str, float]) -> list[Row]:
+    rows = []
+    left_out = []
+    borrowed = isinstance(source, Result)
+    for where, x, report in _entries(source, ledger, assume):
         try:
-            values = space.values([x] if isinstance(x, Number) else x)
-            inside.append((tuple(map(_level, space.names, space.variables, values)), report))
-        except _Outside as error:
-            outside.append(f"at {where}: {error}")
-        except ValueError as error:
-            raise ValueError(f"{where}: {error}") from None
-    return inside, outside
+            levels = _levels(x, ledger.space, assume, where)
+        except _NoOption as error:
+            if not borrowed:  # In a table it is more likely a slip than an option that has been dropped.
+                raise
+            left_out.append(str(error))
+            continue
+        if fault := _too_far(levels, ledger):
+            left_out.append(f"{where}: {fault}")
+        else:
+            rows.append(Row(where, levels, report, borrowed))
+    if left_out:
+        logger.warning("known: %d points are far from the problem and left out, first %s", len(left_out), left_out[0])
+    return rows
 
 
-def _level(name: str, variable: Variable, value: Any) -> float:
+def _too_far(levels: Design, ledger: Ledger) -> str | None:
+    space, constraints = ledger.space, ledger.constraints
+    if not informs(space, levels, 0.0):
+        return space.fault(levels)
+    if constraints and not informs(space, levels, constraints.worst_excess(levels)):
+        return f"x = {space.x(levels)} breaks the constraints"
+    return None
+
+
+def _levels(x: Any, space: Space, assume: Mapping[str, float], where: str) -> Design:
     try:
-        return variable.level(value)
+        values = space.values(space.completed([x] if isinstance(x, Number) else x, assume))
     except ValueError as error:
-        if not isinstance(variable, Choice):
-            fault = _Outside if isinstance(value, Number) and value == value else ValueError
-            raise fault(f"variable {name}: {error}") from None
-        matches = [level for level, option in enumerate(variable.options) if _spells(value, option)]
-        if len(matches) != 1:
-            raise _Outside(f"variable {name}: {error}") from None
-        return matches[0]
+        raise ValueError(f"{where}: {error}") from None
+    return tuple(
+        _level(own, value, f"{where}: variable {name}")
+        for name, own, value in zip(space.names, space.variables, values)
+    )
 
 
-def _spells(text: Any, option: Any) -> bool:
-    """Whether this is how a journal or a table gives an option."""
-    if not isinstance(text, str):
-        return False
-    if isinstance(option, Number) and re.fullmatch(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?", text):
-        return float(text.replace(",", ".")) == option
-    return fold(text) in (fold(str(label(option))), "" if option is None else fold(str(option)))
+def _level(variable: Variable, value: Any, where: str) -> float:
+    try:
+        return variable.measured(value)
+    except ValueError as error:
+        raise (_NoOption if isinstance(variable, Choice) else ValueError)(f"{where}: {error}") from None
 
 
-def _rows(known: Any, space: Space) -> Iterator[Row]:
-    if isinstance(known, Result):
-        return _from_result(known)
-    if isinstance(known, str | os.PathLike):
-        return _from_file(options.path("a file", known), space)
-    if hasattr(known, "columns"):
-        return _from_table(known, space)
-    if isinstance(known, tuple | list) and len(known) == 2 and all(map(np.iterable, known)):
-        return _from_pair(known[0], known[1], space)
-    raise ValueError(f"expected (X, y), a table, a file or a result, not {type(known).__name__}")
+def _opened(known: Any, ledger: Ledger) -> Any:
+    """A file as a result or a table, and anything else as it is."""
+    if not isinstance(known, str | os.PathLike):
+        return known
+    path = options.path("a file", known)
+    if _is_journal(path):
+        from samea.storage.journal.reader import load
+
+        return load(path)
+    from samea.storage.tables import read_table
+
+    space = ledger.space
+    outputs = [key for key in ledger.goal.question.keys if isinstance(key, str)]
+    choices = [name for name, variable in zip(space.names, space.variables) if isinstance(variable, Choice)]
+    return read_table(
+        path, text=[*choices, *(f"x.{name}" for name in choices)], expected=[*space.names, "value", *outputs]
+    )
 
 
-def _from_result(result: Result) -> Iterator[Row]:
-    for trial in result.history:
-        yield f"trial {trial.id}", trial.x, Report(trial.value, trial.constraints, trial.info, trial.error)
+def _is_journal(path: Path) -> bool:
+    if path.suffix == ".jsonl":
+        return True
+    with path.open("rb") as file:
+        return b'{"journal":"samea"' in file.read(32)
 
 
-def _from_pair(points: Any, outcomes: Any, space: Space) -> Iterator[Row]:
+def _entries(source: Any, ledger: Ledger, assume: Mapping[str, float]) -> Iterator[Entry]:
+    if isinstance(source, Result):
+        return _from_result(source)
+    if hasattr(source, "columns"):
+        from samea.storage.known_table import entries
+
+        return entries(source, ledger.space, ledger.goal.question, assume)
+    if isinstance(source, tuple | list) and len(source) == 2 and all(map(np.iterable, source)):
+        return _from_pair(source[0], source[1], ledger.space)
+    raise ValueError(f"expected (X, y), a table, a file or a result, not {type(source).__name__}")
+
+
+def _from_result(result: Result) -> Iterator[Entry]:
+    """An open trial has a report if its result did not fit that run's question."""
+    for trial in [*result.history, *result.pending]:
+        if trial.report:
+            yield f"trial {trial.id}", trial.x, replace(trial.report, seconds=None, recorded=None)
+
+
+def _from_pair(points: Any, outcomes: Any, space: Space) -> Iterator[Entry]:
     if hasattr(points, "columns"):
         points = points.to_dict("records") if space.named else points.to_numpy()
+    if hasattr(outcomes, "columns"):
+        outcomes = [row for _, row in outcomes.iterrows()]
+    elif isinstance(outcomes, Mapping):
+        outcomes = [dict(zip(outcomes, row)) for row in zip(*outcomes.values(), strict=True)]
     if isinstance(points, Mapping) or len(points) != len(outcomes):
         raise ValueError(f"X must have one row for each of the {len(outcomes)} values of y, but has {len(points)}")
     for row, (x, outcome) in enumerate(zip(points, outcomes)):
@@ -113,26 +163,3 @@ def _from_pair(points: Any, outcomes: Any, space: Space) -> Iterator[Row]:
             yield f"row {row}", x, Report.of(outcome)
         except BadReturn as error:
             raise ValueError(f"row {row}: {error}") from None
-
-
-def _from_file(path: Path, space: Space) -> Iterator[Row]:
-    from samea.storage.journal.reader import load
-    from samea.storage.tables import read_table
-
-    if path.suffix == ".jsonl":
-        return _from_result(load(path))
-    choices = [name for name, variable in zip(space.names, space.variables) if isinstance(variable, Choice)]
-    return _from_table(read_table(path, text=[*choices, *(f"x.{name}" for name in choices)]), space)
-
-
-def _from_table(table: Any, space: Space) -> Iterator[Row]:
-    """The columns are those of `Result.to_frame`: one a variable, `value`, and any `constraints[i]`."""
-    from samea.storage.tables import column, numbers
-
-    headings = {fold(str(heading)) for heading in table.columns}
-    inputs = [column(table, f"x.{name}" if fold(f"x.{name}") in headings else name) for name in space.names]
-    columns = [cells if isinstance(v, Choice) else numbers(cells).tolist() for cells, v in zip(inputs, space.variables)]
-    count = sum(heading.startswith("constraints[") for heading in headings)
-    outputs = [numbers(column(table, name)) for name in ["value", *(f"constraints[{i}]" for i in range(count))]]
-    for line, x, (value, *constraints) in zip(table.index, zip(*columns), zip(*outputs)):
-        yield f"{table.index.name or 'row'} {line}", x, Report.of(Outcome(value, constraints))

@@ -5,11 +5,15 @@ import inspect
 import linecache
 import math
 import re
+from collections import Counter
+from collections.abc import Sequence
 from enum import Enum
 from types import CodeType
 from typing import Any
 
 import numpy as np
+
+from samea.support.secrets import HIDDEN, digest, held_by, without
 
 Label = str | int | float | bool | None
 
@@ -18,6 +22,21 @@ ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 def label(option: Any) -> Label:
     """What stands for the option of a choice in a file: the option itself if JSON has its type, else text."""
+    text = unhidden_label(option)
+    return without(held_by(option), text) if isinstance(text, str) and not isinstance(option, str) else text
+
+
+def labels(options: Sequence[Any]) -> list[Label]:
+    """Options that differ only in their secrets are told apart by a short digest."""
+    plain = [label(option) for option in options]
+    counts = Counter(plain)
+    return [
+        f"{text} #{digest(str(unhidden_label(option)))}" if counts[text] > 1 and HIDDEN in str(text) else text
+        for option, text in zip(options, plain)
+    ]
+
+
+def unhidden_label(option: Any) -> Label:
     if isinstance(option, np.generic):
         option = option.item()
     if option is None or type(option) in (str, int, bool) or (type(option) is float and math.isfinite(option)):
@@ -27,12 +46,12 @@ def label(option: Any) -> Label:
 
 def source(code: CodeType) -> str:
     """A function's source without comments, docstring or layout. For one typed at a prompt, its compiled form."""
-    nodes = ast.walk(file_of(code))
+    nodes = ast.walk(_file_of(code))
     functions = [node for node in nodes if isinstance(node, ast.Lambda | ast.FunctionDef) and _defines(node, code)]
-    return "\n".join(map(bare, functions)) or _compiled(code)
+    return "\n".join(map(_bare, functions)) or _compiled(code)
 
 
-def file_of(code: CodeType) -> ast.Module:
+def _file_of(code: CodeType) -> ast.Module:
     """The file or notebook cell that the code came from, which is empty if it cannot be read."""
     linecache.checkcache(code.co_filename)
     try:
@@ -41,7 +60,7 @@ def file_of(code: CodeType) -> ast.Module:
         return ast.parse("")
 
 
-def bare(node: ast.AST) -> str:
+def _bare(node: ast.AST) -> str:
     for part in ast.walk(node):
         if isinstance(part, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(part):
             part.body = part.body[1:] or [ast.Pass()]

@@ -11,12 +11,13 @@ from samea.problem.space import Design
 from samea.support.arrays import Array
 from samea.trials.archive import Archive, Indices, smallest
 from samea.trials.ledger import Ledger
+from samea.trials.noise import MOST_POINTS, estimates, surely_feasible, violations
 from samea.trials.trial import Trial
 
 # Values within this many times the scatter of the best tell where the optimum is. Higher ones only strain the model.
 RELEVANT = 12
-# The model's cost is the cube of its points. It gets at least so many a variable.
-MOST_POINTS, LEAST_POINTS = 300, 6
+# The model gets at least so many points per variable.
+LEAST_POINTS = 6
 # The neighbours whose mean is a first guess at a point's true value.
 VOTERS = 10
 # A point is judged at its estimate plus so many standard errors, so that one with little evidence does not win.
@@ -33,6 +34,8 @@ RISING = 0.5
 TWINS, UNDIMINISHED = 5e-4, 0.4
 # Scatter under these shares of the run's whole descent, or of the value, is a solver's jitter or rounding.
 JITTER, ROUNDING = 3e-3, 1e-5
+# Repeats that differ by less than this share of the gap between the best designs could not change the answer.
+MATTERS = 0.01
 
 
 class Answer(NamedTuple):
@@ -41,6 +44,8 @@ class Answer(NamedTuple):
     trial: Trial
     loss: float
     stderr: float | None
+    maxcv: float
+    """By how much the worst constraint is broken, as far as the evidence goes."""
 
 
 def answer(ledger: Ledger) -> Answer | None:
@@ -49,8 +54,8 @@ def answer(ledger: Ledger) -> Answer | None:
         return None
     with np.errstate(all="ignore"):
         if ledger.noisy or shows_noise(archive):
-            return _audited(_by_evidence(archive, best), archive, best.maxcv)
-    return Answer(best, best.loss, None)
+            return _audited(_by_evidence(archive, best), archive)
+    return Answer(best, best.loss, None, best.maxcv)
 
 
 def draws(archive: Archive) -> list[list[Trial]]:
@@ -58,12 +63,14 @@ def draws(archive: Archive) -> list[list[Trial]]:
     by_design: defaultdict[Design | None, list[Trial]] = defaultdict(list)
     for trial in archive.trials:
         if not trial.failed:
-            by_design[trial.design].append(trial)
+            by_design[trial.levels].append(trial)
     return list(by_design.values())
 
 
 def shows_noise(archive: Archive) -> bool:
-    """Whether the values at all but the same point scatter widely, and with no regard to where they lie."""
+    """Whether repeats differ, or the values at all but the same point scatter widely and without pattern."""
+    if _repeats_differ(archive):
+        return True
     rows = np.flatnonzero(np.isfinite(archive.losses))
     points, losses = archive.points[rows], archive.losses[rows]
     if len(rows) < CROWD or not points.size:
@@ -72,6 +79,22 @@ def shows_noise(archive: Archive) -> bool:
     crowds = [row for row in cdist(points[smallest(losses, CROWD)], points) < TIGHT if row.sum() >= CROWD]
     scatter = min((size for row in crowds if (size := _scatter(points[row], losses[row], start))), default=None)
     return scatter is not None and _between_twins(points, losses) > UNDIMINISHED * scatter
+
+
+def _repeats_differ(archive: Archive) -> bool:
+    """By enough to matter: beside the gaps between the best designs, or to whether a constraint holds."""
+    groups = draws(archive)
+    repeated = [trials for trials in groups if len(trials) > 1]
+    if not repeated:
+        return False
+    lowest = np.unique([min(trial.loss for trial in trials) for trials in groups])[:4]
+    gap = np.median(np.diff(lowest)) if len(lowest) > 1 else 0.0
+    for trials in repeated:
+        table = np.array([[trial.loss, *trial.constraints] for trial in trials])
+        least = np.append(max(MATTERS * gap, ROUNDING * abs(table[0, 0])), MATTERS * archive.order.units)
+        if (np.ptp(table, axis=0) > least).any():
+            return True
+    return False
 
 
 def _scatter(points: Array, losses: Array, start: float) -> float:
@@ -93,19 +116,19 @@ def _between_twins(points: Array, losses: Array) -> float:
 
 
 def _by_evidence(archive: Archive, luckiest: Trial) -> Answer:
-    # This imports scikit-learn, which an exact run's load does without.
-    from samea.surrogates.smoothing import smoothed
-
-    eligible = np.isfinite(archive.losses) & (archive.constraints.max(axis=1, initial=0) <= luckiest.maxcv)
+    order = archive.order
+    eligible = np.array([own.eligible and order.violation(own) <= order.violation(luckiest) for own in archive.trials])
     rows = _relevant(archive, np.flatnonzero(eligible))
     if len(rows) < 3:
-        return Answer(luckiest, luckiest.loss, math.inf)
-    means, errors = smoothed(archive.points[rows], archive.losses[rows])
-    chosen = np.where(eligible[rows], means + CAUTION * errors, np.inf).argmin()
-    return Answer(archive.trials[rows[chosen]], float(means[chosen]), float(errors[chosen]))
+        return Answer(luckiest, luckiest.loss, math.inf, luckiest.maxcv)
+    means, errors = estimates(archive.points[rows], archive.losses[rows])
+    doubts, excesses = violations(archive, rows)
+    chosen = np.lexsort((means + CAUTION * errors, doubts, ~eligible[rows]))[0]
+    trial = archive.trials[rows[chosen]]
+    return Answer(trial, float(means[chosen]), float(errors[chosen]), trial.maxcv or float(excesses[chosen]))
 
 
-def _audited(modelled: Answer, archive: Archive, maxcv: float) -> Answer:
+def _audited(modelled: Answer, archive: Archive) -> Answer:
     """A model smooths a narrow dip away, but repeats prove it. The first draw is left out, since it was picked."""
     groups = [(trials, np.array([trial.loss for trial in trials])) for trials in draws(archive) if len(trials) > 1]
     repeats = sum(len(losses) - 1 for _, losses in groups)
@@ -115,8 +138,9 @@ def _audited(modelled: Answer, archive: Archive, maxcv: float) -> Answer:
     chosen, bar = modelled, modelled.loss
     for trials, losses in groups:
         mean, error = float(losses[1:].mean()), math.sqrt(variance / (len(losses) - 1))
-        if mean + OVERRULING * error < bar and all(trial.maxcv <= maxcv for trial in trials):
-            chosen, bar = Answer(trials[-1], mean, error), mean + OVERRULING * error
+        if mean + OVERRULING * error < bar and trials[-1].eligible and surely_feasible(trials):
+            chosen = Answer(trials[-1], mean, error, 0.0)
+            bar = mean + OVERRULING * error
     return chosen
 
 

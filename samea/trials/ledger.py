@@ -1,5 +1,8 @@
 """The book of a run: every trial that was asked for, and which design each one holds."""
 
+import copy
+from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 from samea.problem.constraints import Constraints
@@ -9,16 +12,16 @@ from samea.problem.question import Question
 from samea.problem.space import Design, Space
 from samea.support.arrays import Array
 from samea.trials.archive import Archive
-from samea.trials.trial import Report, Trial
-
-# The origins of the trials that the user brings. Known ones are free of charge.
-X0, KNOWN = "x0", "known"
+from samea.trials.order import Order
+from samea.trials.places import Places, standing
+from samea.trials.trial import CHECK, Report, Trial
 
 
 class Ledger:
     """Opens and closes trials. Closed ones go into the history, in the order they end, and into the archive.
 
-    A trial from a journal may lie outside today's space. It has no design, and counts only in the history and the cost.
+    A trial that the user brings may be no design of today's space: see `places.standing`. After a revision, which is a
+    correction, a withdrawal or a reopening, the archive and the counts are stale until `refresh`.
     """
 
     def __init__(
@@ -34,74 +37,185 @@ class Ledger:
         self.constraints = constraints
         self.goal = Goal(space, question or Question(), maximize)
         self.sign = self.goal.sign
-        self.archive = Archive(space.dimension)
         self.trials: dict[int, Trial] = {}
         self.history: list[Trial] = []
-        self.pending: dict[int, Trial] = {}
-        self.best: Trial | None = None
-        self.next_id = self.improvements = self.spent = self.failures = 0
+        self.withdrawn: dict[int, Trial] = {}
+        self.barred: set[int] = set()
+        """The trials that break the cheap constraints. A journal's reader has the ids in place of the constraints."""
+        self.next_id = 0
         self.own_seconds = 0.0
-        self.barred: frozenset[int] = frozenset()  # The ids of a journal's trials that break today's cheap constraints.
-        self._by_place: dict[Design | bytes, Trial] = {}
-        self._last_point: bytes | None = None
+        self._clear()
 
     @property
     def asked(self) -> int:
         """How much of the budget is spent or promised."""
         return self.spent + len(self.pending)
 
+    @property
+    def full(self) -> bool:
+        """Whether every design has a trial."""
+        return len(self._places) >= self.space.size
+
     def find(self, point: Array) -> Trial | None:
         """The trial, open or closed, at which the function gets the same values as at this point."""
-        # A trial's own point can decode to a design one rounding error from its own, so look for it first.
-        return self._by_place.get(point.tobytes()) or self._by_place.get(self.design_at(point))
+        return self._places.find(point)
 
     def design_at(self, point: Array) -> Design:
-        """The last answer is remembered, since a point is looked up just before it is opened."""
-        if self._last_point != (key := point.tobytes()):
-            self._last_point, self._last_design = key, self.space.decode(point)
-        return self._last_design
+        return self._places.design_at(point)
 
     def allows(self, design: Design) -> bool:
         return self.constraints is None or self.constraints.hold(design)
 
     def holds(self, design: Design) -> bool:
-        return design in self._by_place
+        return design in self._places
 
     def open(self, design: Design, origin: str, predicted_loss: float | None = None) -> Trial:
-        predicted = None if predicted_loss is None else self.sign * float(predicted_loss)
-        point = self.space.encode(design)
-        trial = self._numbered(Trial(self.next_id, self.space.x(design), origin, predicted, design=design, point=point))
-        self.pending[trial.id] = self._by_place[design] = self._by_place[point.tobytes()] = trial
+        trial = self.open_outside(self.space.x(design), origin)
+        trial.predicted = None if predicted_loss is None else self.sign * float(predicted_loss)
+        trial.levels = trial.design = design
+        trial.point = self.space.encode(design)
+        trial.eligible = trial.informs = True
+        self._expect(trial)
+        return trial
+
+    def bring(self, levels: Design, origin: str) -> Trial:
+        """Open a trial at any levels of the variables."""
+        trial = self.open_outside(None, origin)
+        self._settle(trial, levels)
+        self._expect(trial)
         return trial
 
     def open_outside(self, x: Any, origin: str) -> Trial:
-        return self._numbered(Trial(self.next_id, x, origin))
+        """Open a trial whose `x` has no levels in this space."""
+        trial = self.trials[self.next_id] = Trial(self.next_id, x, origin)
+        self.next_id += 1
+        return trial
 
-    def judge(self, trial: Trial, report: Report) -> Verdict:
+    def move(self, trial: Trial, levels: Design | None, x: Any = None) -> None:
+        """The trial, which is about to be closed, was made at other levels than it was asked for."""
+        self._places.release(trial)
+        trial.asked = trial.asked or trial.levels
+        self._settle(trial, levels, x)
+        self._places.claim(trial)
+
+    def judge(self, trial: Trial, report: Report, x: Any = None) -> Verdict:
         """What today's question makes of a report, or a `BadReturn` or `BadQuestion` if the two do not fit."""
         if report.outputs is None:
             return Verdict(error=report.error)
-        return self.goal.judge(report.outputs, report.constraints, trial.x, trial.origin == KNOWN, report.recorded)
+        x = trial.x if x is None else x
+        return self.goal.judge(report.outputs, report.constraints, x, not trial.charged, report.recorded)
 
     def close(self, trial: Trial, report: Report, verdict: Verdict | None = None) -> None:
-        trial.finish(report, verdict or self.judge(trial, report), self.sign)
-        self.history.append(trial)
-        if trial.origin != KNOWN:
+        """Close an open trial; or correct a closed one, which keeps its place in the history, or a withdrawn one."""
+        verdict = verdict or self.judge(trial, report)
+        correcting = trial.told
+        trial.finish(report, verdict, self.sign)
+        if self.withdrawn.pop(trial.id, None):
+            self.trials[trial.id] = trial
+            self.stale = True
+        self.pending.pop(trial.id, None)
+        self.stale |= correcting
+        if not correcting:
+            self.history.append(trial)
+        if not self.stale:
+            self._count(trial)
+
+    def reopen(self, trial: Trial) -> None:
+        if trial.told:
+            self.history.remove(trial)
+        trial.finish(None, Verdict(), self.sign)
+        self.stale = True
+
+    def withdraw(self, trial: Trial) -> None:
+        self.reopen(trial)
+        self.withdrawn[trial.id] = self.trials.pop(trial.id)
+
+    def refresh(self) -> None:
+        """Work out again all that follows from the trials."""
+        if self.stale:
+            self._clear()
+            for trial in self.trials.values():
+                self._expect(trial)
+            for trial in self.history:
+                self._count(trial)
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that puts the ledger back as it is now."""
+        parts = {name: copy.copy(getattr(self, name)) for name in KEPT}
+        copies = [(trial, copy.copy(trial)) for trial in [*self.trials.values(), *self.withdrawn.values()]]
+
+        def restore() -> None:
+            vars(self).update(parts, stale=True)
+            for trial, saved in copies:
+                for field in fields(Trial):
+                    setattr(trial, field.name, getattr(saved, field.name))
+            self.refresh()
+
+        return restore
+
+    def _clear(self) -> None:
+        self.archive = Archive(self.space.dimension)
+        self.pending: dict[int, Trial] = {}
+        self.best: Trial | None = None
+        self.best_ineligible: Trial | None = None
+        self.improvements = 0
+        self.spent = 0
+        self.failures = 0
+        self.stale = False
+        self._places = Places(self.space)
+
+    def _settle(self, trial: Trial, levels: Design | None, x: Any = None) -> None:
+        excess = 0.0 if levels is None else self._excess(trial, levels)
+        standing(trial, self.space, levels, excess, x)
+
+    def _excess(self, trial: Trial, levels: Design) -> float:
+        if self.constraints is None:
+            return float("inf") if trial.id in self.barred else 0.0
+        excess = self.constraints.worst_excess(levels)
+        if excess:
+            self.barred.add(trial.id)
+        else:
+            self.barred.discard(trial.id)
+        return excess
+
+    def _expect(self, trial: Trial) -> None:
+        self._places.claim(trial)
+        if trial.design and not trial.told:
+            self.pending[trial.id] = trial
+
+    def _count(self, trial: Trial) -> None:
+        if trial.charged:
             self.spent += 1
             self.failures += trial.failed
-        if self.pending.pop(trial.id, None):
+        if trial.informs and not self._adds_nothing(trial):
             self._admit(trial)
 
-    def _numbered(self, trial: Trial) -> Trial:
-        self.next_id += 1
-        self.trials[trial.id] = trial
-        return trial
+    def _adds_nothing(self, trial: Trial) -> bool:
+        """A repeat that fails, or gives the same again, says nothing new about its point."""
+        if trial.origin != CHECK:
+            return False
+        first = self.find(trial.point) or trial
+        return trial.failed or (
+            first is not trial and (first.loss, first.constraints) == (trial.loss, trial.constraints)
+        )
 
     def _admit(self, trial: Trial) -> None:
         outputs = None if trial.failed or trial.report is None else trial.report.outputs
+        units = self.archive.order.units
         self.archive.add(trial, None if outputs is None else self.goal.modelled_outputs(outputs))
-        if not trial.failed and (self.best is None or self.archive.rank(trial) < self.archive.rank(self.best)):
+        order = self.archive.order
+        if not trial.eligible and _beats(trial, self.best_ineligible, order):
+            self.best_ineligible = trial
+        if trial.eligible and _beats(trial, self.best, order):
             self.best = trial
             self.improvements += 1
-        if self.best and not self.best.feasible:  # The units of violation settle as the archive grows.
-            self.best = self.archive.least_violating()
+        if self.best and not self.best.feasible and order.units is not units:
+            self.best = min((own for own in self.archive.trials if own.eligible), key=order)
+
+
+def _beats(trial: Trial, other: Trial | None, order: Order) -> bool:
+    return not trial.failed and (other is None or order(trial) < order(other))
+
+
+# What a checkpoint copies. All else follows from these.
+KEPT = ("trials", "history", "withdrawn", "barred", "next_id", "goal")

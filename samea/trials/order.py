@@ -1,7 +1,8 @@
 """The one ordering of trials, which the search, the result and the report all follow."""
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from samea.support.arrays import Array
 from samea.trials.trial import Trial
 
 
-class Order(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Order:
     """A sort key: feasible trials by loss, then the others by violation, then failures."""
 
     units: Array

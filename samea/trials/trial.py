@@ -13,6 +13,12 @@ from samea.problem.form import Verdict
 from samea.problem.outputs import Outputs, as_floats, as_outputs, by_name
 from samea.support.arrays import Array
 
+# The origins of trials that no search proposed. Known and added ones are free of charge; a check repeats a point.
+X0 = "x0"
+KNOWN = "known"
+ADDED = "added"
+CHECK = "check"
+
 _UNSET: Any = object()
 
 
@@ -93,10 +99,22 @@ class Trial:
     info: Any = None
     seconds: float | None = None
     report: Report | None = None
-    # The search's view: the design, the place in the unit cube, and the value to minimise, infinite after a failure.
+    levels: tuple[float, ...] | None = None
+    """One for each variable, even if outside its bounds. None if an option is no longer on offer."""
+    asked: tuple[float, ...] | None = None
+    """The levels that were asked for, if others were reached."""
     design: tuple[float, ...] | None = None
+    """The levels, if they are a valid design."""
     point: Array = field(default_factory=lambda: np.empty(0))
+    """The place in the unit cube, or near it."""
     loss: float = math.inf
+    """The value to minimise, infinite after a failure."""
+    informs: bool = False
+    """Whether the models learn from it."""
+    eligible: bool = False
+    """Whether it can be the answer."""
+    borrowed: bool = False
+    """Whether it is known from another run."""
 
     @property
     def x(self) -> Any:
@@ -107,6 +125,10 @@ class Trial:
     def outputs(self) -> Outputs | None:
         """What the function returned, in floats, as a fresh copy."""
         return copy.deepcopy(self.report.outputs) if self.report else None
+
+    @property
+    def charged(self) -> bool:
+        return self.origin not in (KNOWN, ADDED)
 
     @property
     def told(self) -> bool:
@@ -125,10 +147,21 @@ class Trial:
     def feasible(self) -> bool:
         return self.value is not None and self.maxcv == 0
 
-    def finish(self, report: Report, verdict: Verdict, sign: float) -> None:
-        self.report = replace(report, exception=None) if report.exception else report  # Its frames may hold a mesh.
-        self.info = report.info
-        self.seconds = report.seconds
+    def place(self, x: Any, levels: tuple[float, ...] | None) -> None:
+        """Put it somewhere that has not been found valid yet."""
+        self._x = x
+        self.levels = levels
+        self.design = None
+        self.point = np.empty(0)
+        self.informs = self.eligible = False
+
+    def finish(self, report: Report | None, verdict: Verdict, sign: float) -> None:
+        """With no report and an empty verdict, the trial is open again."""
+        if report and report.exception:
+            report = replace(report, exception=None)  # Its frames may hold a mesh.
+        self.report = report
+        self.info = report and report.info
+        self.seconds = report.seconds if report else None
         self.value, self.constraints, self.error = verdict
         self.loss = math.inf if verdict.value is None else sign * verdict.value
 

@@ -30,7 +30,7 @@ def test_running_again_resumes_and_options_override_the_file(cli, problem):
     path = problem("max_evals = 4\nstrategy = 'no such'")
     assert "Best value" in cli("run", path, "--strategy", "ga").stdout
     assert "reusing 4 trials" in cli("run", path, "--strategy", "ga", "--max-evals", 6).stderr
-    assert samea.load(JOURNAL).nfev == len(list(Path("work/wing.runs").iterdir())) == 6
+    assert samea.load(JOURNAL).nfev == len(list(Path("work/wing.runs").iterdir())) - 1 == 6  # And the check call.
 
 
 def test_a_changed_template_stops_the_run_unless_the_trials_are_kept(cli, problem):

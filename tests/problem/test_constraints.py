@@ -75,7 +75,7 @@ def test_a_constraint_gets_x_as_the_function_does():
 def test_a_finite_space_ends_when_every_allowed_design_is_tried(count, total, designs):
     limit = LinearConstraint(np.ones(count), total, total)
     result = samea.optimize(q, [samea.Integer(0, 9)] * count, constraints=limit, max_evals=50, seed=0)
-    assert result.nfev == len({tuple(x) for x in seen(result)}) == designs
+    assert result.nfev - 1 == len({tuple(x) for x in seen(result)}) == designs  # One repeat looks for noise.
     assert "exhausted" in result.message
 
 
@@ -117,7 +117,7 @@ def test_known_points_that_break_a_constraint_are_never_the_answer(caplog):
     known = ([[0.3, 0.3], [-0.5, 0]], [0, 0.73])
     result = samea.optimize(q, SQUARE, known=known, constraints=LinearConstraint([1, 0], ub=0), max_evals=3, seed=0)
     assert result.x[0] <= 0
-    assert "1 points break the constraints" in caplog.text
+    assert "breaks the constraints" in caplog.text
 
 
 def test_a_new_constraint_bars_a_journals_trials_and_its_open_ones(tmp_path):

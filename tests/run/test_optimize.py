@@ -129,12 +129,12 @@ def test_a_short_run_with_no_success_says_so():
     assert (result.success, result.x, result.fun) == (False, None, None)
 
 
-@pytest.mark.parametrize(("limit", "calls"), [(None, 35), (3, 13)])
-def test_a_streak_in_mid_run_stops_it(limit, calls):
+@pytest.mark.parametrize(("limit", "charged"), [(None, 10), (3, 13)])
+def test_a_streak_in_mid_run_stops_it(limit, charged):
     values = iter(range(10))
     with pytest.raises(samea.EvaluationFailed, match="in a row failed, the last with StopIteration") as caught:
         run(lambda x: next(values), max_failures=limit)
-    assert (caught.value.result.nfev, caught.value.result.fun) == (calls, 0)
+    assert (caught.value.result.nfev, caught.value.result.fun) == (charged, 0)
 
 
 def test_a_function_that_mostly_fails_is_allowed_longer_streaks():

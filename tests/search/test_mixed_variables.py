@@ -49,7 +49,7 @@ def test_ask_runs_dry_after_every_design_even_if_some_fail_or_are_infeasible(str
             count, share, letter = trial.x
             optimizer.tell(trial, None if letter == "a" else samea.Outcome(count + share + ord(letter), [1 - count]))
     result = optimizer.result()
-    assert len({tuple(trial.x) for trial in result.history}) == result.nfev == 36
+    assert len({tuple(trial.x) for trial in result.history}) == result.nfev - 1 == 36  # One is repeated.
     assert list(result.x) == [1, 0, "b"]
     assert optimizer.exhausted
 

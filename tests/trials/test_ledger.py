@@ -5,8 +5,8 @@ import pytest
 
 import samea
 from samea.problem.space import Space
-from samea.trials.ledger import KNOWN, Ledger
-from samea.trials.trial import Report
+from samea.trials.ledger import Ledger
+from samea.trials.trial import KNOWN, Report
 
 
 def filled(outcomes, maximize=False):

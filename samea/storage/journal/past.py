@@ -1,24 +1,31 @@
-"""What a journal's records add up to."""
+"""What a journal's records add up to, once later ones have corrected earlier ones."""
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from numbers import Real as Number
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
+from samea.problem.question import Question
+from samea.storage.journal.events import (
+    Ask,
+    Checking,
+    Known,
+    Posed,
+    Record,
+    Reopen,
+    Retry,
+    Search,
+    Start,
+    Stop,
+    Tell,
+    Withdraw,
+)
+from samea.storage.journal.numbers import question_from_json
+from samea.storage.journal.soundness import check
+from samea.trials.trial import ADDED
 
-from samea.errors import BadReturn
-from samea.problem.space import Space
-from samea.problem.variables import Choice
-from samea.storage.journal.problem import space_of
-from samea.storage.journal.records import Ask, Known, Record, Retry, Search, Start, Stop, Tell, X, damaged
-from samea.trials.ledger import KNOWN, Ledger
-from samea.trials.trial import Trial
-
-Event = Search | Ask | Tell | Known
+Event = Search | Ask | Tell | Known | Withdraw
 R = TypeVar("R", bound=Record)
 
 
@@ -26,8 +33,9 @@ class Past:
     """The records by line number, checked to make sense together."""
 
     def __init__(self, path: Path, records: dict[int, Record]) -> None:
-        self.path, self.records = path, records
-        self._check()
+        check(path, records)
+        self.path = path
+        self.records = records
 
     @property
     def last(self) -> Record | None:
@@ -39,53 +47,113 @@ class Past:
     def every(self, kind: type[R]) -> list[R]:
         return [record for record in self.records.values() if type(record) is kind]
 
+    def since(self, kind: type[Record]) -> list[Record]:
+        """The records after the last one of this kind."""
+        backwards = reversed(self.records.values())
+        return list(itertools.takewhile(lambda record: type(record) is not kind, backwards))[::-1]
+
+    def posed(self) -> Posed:
+        """The last question."""
+        questions = [start.question for start in self.every(Start) if start.question]
+        return questions[-1] if questions else Posed(subject_to=[])
+
+    def question(self) -> Question:
+        posed = self.posed()
+        return question_from_json(posed.objective, posed.subject_to)
+
+    def assumed(self) -> dict[str, Any]:
+        """For each variable that has joined the run, the value that it had before."""
+        return {name: value for start in self.every(Start) for name, value in (start.assume or {}).items()}
+
     def events(self) -> list[tuple[int, Event]]:
-        """What the search heard, in the order that it heard it, each with its line. Void trials are left out."""
+        """The last word on each trial, in the order that the search heard of it, each with its line."""
         void = {number for start in self.every(Start) for number in start.void}
-        events = [
-            (line, record)
-            for line, record in self.records.items()
-            if isinstance(record, Event) and (isinstance(record, Search) or record.id not in void)
-        ]
+        endings, withdrawn = self._last_words()
+        events: list[tuple[int, Event]] = []
+        for line, record in self.records.items():
+            if isinstance(record, Search):
+                events.append((line, record))
+            elif isinstance(record, Ask) and record.id not in void:
+                events.append((line, record))
+                if record.id in withdrawn:
+                    events.append((line, Withdraw(ids=(record.id,))))
+            elif (ending := endings.get(line)) and ending.id not in void and ending.id not in withdrawn:
+                events.append((line, ending))
         groups = itertools.groupby(events, key=lambda pair: getattr(pair[1], "batch", None))
         return [pair for batch, pairs in groups for pair in (sorted(pairs, key=_id) if batch else pairs)]
 
-    def fill(self, ledger: Ledger, labelled: Space) -> Ledger:
-        """Enter every trial in a blank ledger."""
-        ledger.barred = self.barred()
-        for line, event in self.events():
-            try:
-                enter(ledger, labelled, event)
-            except (ValueError, OverflowError, BadReturn) as error:
-                raise damaged(self.path, line, str(error)) from None
-        return self.rounded_off(ledger)
+    def revised(self) -> bool:
+        """Whether the trials have changed under the last search, other than by results that it waited for."""
+        return any(map(_is_revision, self.since(Search)))
 
-    def barred(self) -> frozenset[int]:
-        return frozenset(self.every(Start)[-1].barred or ())
+    def barred(self) -> set[int]:
+        """The trials that break the last cheap constraints."""
+        barred = dict.fromkeys(self.every(Start)[-1].barred or (), True)
+        barred |= {end.id: bool(end.barred) for end in self.since(Start) if isinstance(end, Tell | Known)}
+        return {number for number, broken in barred.items() if broken}
 
-    def breaking(self, ledger: Ledger, labelled: Space) -> Iterator[int]:
-        """The trials that break the ledger's cheap constraints."""
-        designs = {}
-        for record in self.records.values():
-            if ledger.constraints and isinstance(record, Ask | Known):
-                with suppress(ValueError, OverflowError):
-                    designs[record.id] = labelled.design(record.x)
-        return (number for number, design in designs.items() if not ledger.allows(design))
+    def next_id(self) -> int:
+        backwards = reversed(self.records.values())
+        return next((record.id + 1 for record in backwards if isinstance(record, Ask | Known)), 0)
 
-    def rounded_off(self, ledger: Ledger) -> Ledger:
-        """Carry over the counts that void trials are part of too."""
-        backwards = self.records.values().__reversed__
-        ledger.next_id = next((record.id + 1 for record in backwards() if isinstance(record, Ask | Known)), 0)
-        ledger.own_seconds = next((record.own_seconds for record in backwards() if isinstance(record, Ask)), 0.0)
-        return ledger
+    def own_seconds(self) -> float:
+        backwards = reversed(self.records.values())
+        return next((record.own_seconds for record in backwards if isinstance(record, Ask)), 0.0)
 
     def suspects(self) -> tuple[int, ...]:
         """The failures for which the last process blamed the function."""
         return self.last.suspect if isinstance(self.last, Stop) else ()
 
+    def unchecked(self) -> set[int]:
+        """The trials of processes that ended before their check had passed, so that their function is in doubt."""
+        doubtful: set[int] = set()
+        own: set[int] = set()
+        checking = False
+        for record in [*self.records.values(), None]:
+            if record is None or isinstance(record, Start):
+                doubtful |= own if checking else set()
+                own, checking = set(), False
+            elif isinstance(record, Tell | Known):
+                own.add(record.id)
+            elif isinstance(record, Checking):
+                checking = record.state != "passed"
+                doubtful = doubtful if checking else set()
+        return doubtful
+
+    def vouched(self) -> tuple[set[int], bool]:
+        """The trials that the user has kept by their word, and whether the function had plainly changed then."""
+        told: set[int] = set()
+        vouched: set[int] = set()
+        changed = False
+        definition = None
+        for record in self.records.values():
+            if isinstance(record, Tell | Known):
+                told.add(record.id)
+            elif isinstance(record, Start):
+                if record.keep_trials:
+                    changed = record.definition != definition or (changed and vouched == told)
+                    vouched = set(told)
+                definition = record.definition
+        return vouched, changed
+
+    def set_aside(self) -> list[Tell]:
+        """The results that came in beside a check that failed, for trials that are still open."""
+        told: dict[int, Tell] = {}
+        aside: dict[int, Tell] = {}
+        for record in self.records.values():
+            if isinstance(record, Tell):
+                told[record.id] = record
+                aside.pop(record.id, None)
+            elif isinstance(record, Reopen) and record.cause == "check":
+                aside |= {number: told[number] for number in record.ids if number in told}
+            elif isinstance(record, Withdraw):
+                aside = {number: tell for number, tell in aside.items() if number not in record.ids}
+        return list(aside.values())
+
     def crashes(self) -> Counter[int]:
         """For each open trial, how many processes died while it was running."""
-        crashes, running = Counter[int](), set[int]()
+        crashes = Counter[int]()
+        running = set[int]()
         for record in self.records.values():
             if isinstance(record, Ask | Retry):
                 running.add(record.id)
@@ -96,61 +164,31 @@ class Past:
                 running.clear()
         return crashes + Counter(running)
 
-    def _check(self) -> None:
-        newest, pending, started = -1, set(), False
+    def _last_words(self) -> tuple[dict[int, Tell | Known], set[int]]:
+        """The results that count, by line, and the withdrawn trials. A correction takes the line of the original."""
+        lines: dict[int, int] = {}
+        endings: dict[int, Tell | Known] = {}
+        withdrawn: set[int] = set()
         for line, record in self.records.items():
-            if isinstance(record, Start):
-                with self._blaming(line):
-                    started = bool(space_of(record))
-            elif not started:
-                raise damaged(self.path, line, "no start record comes before it")
-            elif isinstance(record, Ask | Known):
-                if record.id <= newest:
-                    raise damaged(self.path, line, f"trial {record.id} comes after trial {newest}")
-                newest = record.id
-                pending.update([newest] if isinstance(record, Ask) else [])
-            elif isinstance(record, Tell):
-                if record.id not in pending:
-                    raise damaged(self.path, line, f"trial {record.id} is not open")
-                pending.remove(record.id)
-
-    @contextmanager
-    def _blaming(self, line: int) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, TypeError, ArithmeticError) as error:
-            raise damaged(self.path, line, str(error)) from None
+            if isinstance(record, Tell | Known):
+                if not (getattr(record, "replace", False) and record.id in lines):
+                    lines[record.id] = line
+                endings[record.id] = record
+                withdrawn.discard(record.id)
+            elif isinstance(record, Reopen | Withdraw):
+                withdrawn.update(record.ids if isinstance(record, Withdraw) else ())
+                for number in record.ids:
+                    lines.pop(number, None)
+            elif isinstance(record, Start) and record.question:
+                values = record.question.values or {}
+                endings |= {number: replace(endings[number], value=values[number]) for number in values.keys() & lines}
+        return {line: endings[number] for number, line in lines.items()}, withdrawn
 
 
-def enter(ledger: Ledger, labelled: Space, event: Event) -> Trial | None:
-    """Enter one event, and return the trial that it closes, if any."""
-    if isinstance(event, Ask):
-        _open(ledger, labelled, event, event.origin).predicted = event.predicted
-    elif isinstance(event, Tell | Known):
-        trial = ledger.trials[event.id] if isinstance(event, Tell) else _open(ledger, labelled, event, KNOWN)
-        ledger.close(trial, event.report())
-        return trial
-    return None
-
-
-def _open(ledger: Ledger, labelled: Space, event: Ask | Known, origin: str) -> Trial:
-    ledger.next_id = event.id
-    try:
-        design = None if event.id in ledger.barred else labelled.design(event.x)
-    except ValueError:
-        design = None
-    return ledger.open(design, origin) if design else ledger.open_outside(_outside(event.x, labelled), origin)
-
-
-def _outside(x: X, space: Space) -> object:
-    """The `x` of a trial that today's bounds leave out."""
-    values = space.values(x)
-    numeric = [isinstance(value, Number) for value in values]
-    if not all(number or isinstance(variable, Choice) for number, variable in zip(numeric, space.variables)):
-        raise ValueError(f"x = {x} does not fit the variables")
-    if space.named:
-        return dict(zip(space.names, values))
-    return np.fromiter(values, float if all(numeric) else object, len(values))
+def _is_revision(record: Record) -> bool:
+    if isinstance(record, Ask):
+        return record.origin == ADDED
+    return isinstance(record, Known | Withdraw | Reopen) or (isinstance(record, Tell) and bool(record.replace))
 
 
 def _id(pair: tuple[int, Event]) -> int:

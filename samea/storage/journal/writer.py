@@ -1,23 +1,22 @@
 """One process's turn at a journal: taking over what is there, and adding to it."""
 
-import itertools
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from samea import __version__
-from samea.errors import JournalError
-from samea.problem.space import Space
-from samea.storage.journal import problem
+from samea.problem.form import Verdict
+from samea.problem.space import Design, Space
+from samea.storage.journal.events import Ask, Check, Known, Record, Retry, Search, Start, Stop, Tell, X
 from samea.storage.journal.file import JournalFile
 from samea.storage.journal.past import Past
-from samea.storage.journal.records import Ask, Known, Record, Retry, Search, Start, Stop, Tell, ending
-from samea.storage.journal.replay import Diverged, replay
-from samea.support.storable import storable
+from samea.storage.journal.replay import Diverged, Starter, replay
+from samea.storage.journal.spelling import Spelling
+from samea.storage.journal.takeover import Takeover, Terms
+from samea.storage.journal.transcript import Transcript
+from samea.support.storable import encodable, storable
 from samea.trials.ledger import Ledger
 from samea.trials.trial import Report, Trial
 
@@ -31,89 +30,112 @@ class Journal:
     """Records wait until `save`, so a process that is refused, or has nothing to add, leaves the file as it was."""
 
     def __init__(self, path: Path, space: Space, lock_timeout: float) -> None:
-        self.path, self._spelling, self._file = path, problem.Spelling(space), JournalFile(path)
+        self.path = path
+        self._spelling = Spelling(space)
+        self._file = JournalFile(path)
         try:
             self._past = Past(path, self._file.open(lock_timeout))
         except BaseException:
             self._file.close()
             raise
-        self._starts, self.searches = self._past.every(Start), len(self._past.every(Search))
+        self.last_start: Start | None = next(reversed(self._past.every(Start)), None)
+        self.searches = len(self._past.every(Search))
         self.crashes: Counter[int] = self._past.crashes()
-        self.replayable, self._written = self.searches > 0, False
-
-    @property
-    def seed(self) -> int | None:
-        return self._starts[-1].seed if self._starts else None
+        self.unchecked = self._past.unchecked()
+        self.vouched, self.vouched_for_change = self._past.vouched()
+        self.replayable = self.searches > 0
+        self._news = False
+        self._written = False
+        self._draft: list[Record] | None = None
 
     @property
     def closed(self) -> bool:
         return self._file.closed
 
-    def resume(self, ledger: Ledger, seed: int, definition: dict[str, Any] | None, keep_trials: bool) -> None:
-        """Enter the recorded trials in a blank ledger, if they answer today's question."""
-        start = Start(
-            time=datetime.now(UTC).isoformat(timespec="seconds"),
-            release=__version__,
-            variables=self._spelling.variables(),
-            maximize=ledger.sign < 0,
-            seed=seed,
-            definition=storable(definition),
-            noisy=ledger.noisy or None,
-        )
-        if self._starts:
-            start = self._following(self._starts[-1], start, keep_trials)
-            start.barred = tuple(self._past.breaking(ledger, self._spelling.labelled)) or None
-        self._news = not isinstance(self._past.last, Stop) or start != replace(self._starts[-1], void=())
-        self._past.add(start)
-        self._file.add(start)
-        self._first_own = self.fill(ledger).next_id
-        if ledger.trials or start.void:
-            logger.warning("Resuming from %s: %s.", self.path, _summary(ledger, len(start.void)))
+    def resume(self, blank: Callable[[], Ledger], terms: Terms) -> Ledger:
+        """A ledger with the recorded trials, judged by today's question."""
+        takeover = Takeover(self._past, self._spelling, blank, terms)
+        for record in takeover.records:
+            self._file.add(record)
+        self._news = takeover.news
+        self.same_definition = bool(self.last_start and self.last_start.definition == terms.definition)
+        self._hide = terms.hide
+        self._plain = takeover.ledger.goal.question.objective is None
+        self._first_own = takeover.ledger.next_id
+        return takeover.ledger
 
     def fill(self, ledger: Ledger) -> Ledger:
-        return self._past.fill(ledger, self._spelling.labelled)
+        return Transcript(self._past, self._spelling, ledger).fill()
 
-    def replay(self, ledger: Ledger, start: Callable[[Ledger, int, int], "Scheduler"]) -> "Scheduler | None":
+    def replay(self, ledger: Ledger, start: Starter, seconds: float) -> "Scheduler | None":
         """The recorded search on a blank ledger, if it can be rebuilt. There is one chance: the records are let go."""
         try:
-            return replay(self._past, ledger, self._spelling, start) if self.replayable else None
+            return replay(self._past, ledger, self._spelling, start, seconds) if self.replayable else None
         except Diverged as reason:
             logger.info("The search starts afresh from the journal's trials, because %s.", reason)
             return None
         finally:
-            self._past, self.replayable = Past(self.path, {}), False
-
-    def searching(self, strategy: object, budget: int) -> None:
-        self._add(Search(strategy=ascii(strategy), budget=budget, stream=self.searches))
-        self.searches += 1
+            self._past = Past(self.path, {})
+            self.replayable = False
 
     def asked(self, trial: Trial, own_seconds: float) -> None:
-        x, seconds = self._x(trial), round(own_seconds, 6)
-        self._add(Ask(id=trial.id, x=x, origin=trial.origin, predicted=trial.predicted, own_seconds=seconds))
+        x = self._x(trial.levels)
+        self.add(
+            Ask(id=trial.id, x=x, origin=trial.origin, predicted=trial.predicted, own_seconds=round(own_seconds, 6))
+        )
 
-    def knew(self, trial: Trial, report: Report) -> None:
-        self._add(Known(id=trial.id, x=self._x(trial), **ending(report)))
+    def knew(self, trial: Trial, report: Report, barred: bool) -> None:
+        ending = self._ending(report, Verdict(trial.value, error=trial.error))
+        x = self._x(trial.levels)
+        self.add(Known(id=trial.id, x=x, borrowed=trial.borrowed or None, barred=barred or None, **ending))
 
-    def told(self, trial: Trial, report: Report, batch: bool) -> None:
-        self._add(Tell(id=trial.id, batch=batch or None, **ending(report)))
+    def told(self, trial: Trial, report: Report, verdict: Verdict, **flags: bool) -> None:
+        """The `flags` are fields of a `Tell`."""
+        x = self._x(trial.levels) if trial.asked and trial.levels else None
+        raised: dict[str, Any] = {name: True for name, flag in flags.items() if flag}
+        self.add(Tell(id=trial.id, x=x, **raised, **self._ending(report, verdict)))
+
+    def checked(self, trial: Trial, report: Report, verdict: Verdict) -> None:
+        self.add(Check(id=trial.id, **self._ending(report, verdict)))
 
     def starting(self, trial: Trial) -> None:
         """Note the start of a trial that an earlier process asked for, in case it takes this one down."""
         if trial.id < self._first_own:
-            self._add(Retry(id=trial.id))
+            self.add(Retry(id=trial.id))
             self.save(durably=False)
 
+    def add(self, record: Record) -> None:
+        if self._draft is not None:
+            self._draft.append(record)
+            return
+        self._file.add(record)
+        self._news = True
+        if self.replayable:
+            self._past.add(record)
+
+    @contextmanager
+    def drafting(self) -> Iterator[None]:
+        """The records of this block are added at its end, or if it raises, not at all."""
+        draft = self._draft = []
+        try:
+            yield
+        finally:
+            self._draft = None
+        for record in draft:
+            self.add(record)
+
     def save(self, durably: bool = True) -> None:
-        if self._news:
+        if self._news and self._draft is None:
             self._file.flush(durably)
-            self._news, self._written = not durably, True
+            self._news = not durably
+            self._written = True
 
     def close(self, message: str, suspects: Iterable[Trial]) -> None:
         """Say how the run ended, and free the lock."""
         try:
             suspect = tuple(trial.id for trial in suspects)
             if not self.closed and (self._written or self._news or suspect):
-                self._add(Stop(message=message, suspect=suspect))
+                self.add(Stop(message=message, suspect=suspect))
                 self.save()
         finally:
             self.abandon()
@@ -122,42 +144,17 @@ class Journal:
         """Free the lock, and write nothing more."""
         self._file.close()
 
-    def _add(self, record: Record) -> None:
-        self._file.add(record)
-        self._news = True
-        if self.replayable:
-            self._past.add(record)
+    def _x(self, levels: Design | None) -> X:
+        assert levels is not None
+        return self._spelling.x(levels)
 
-    def _x(self, trial: Trial) -> Any:
-        assert trial.design is not None
-        return self._spelling.x(trial.design)
-
-    def _following(self, last: Start, start: Start, keep_trials: bool) -> Start:
-        """Today's start record, or an error if the journal holds values of another problem."""
-        if (before := problem.kinds(last)) != (now := problem.kinds(start)):
-            raise JournalError(
-                f"The journal {self.path} has other variables ({_listed(before)}) than this run ({_listed(now)}). "
-                "Name a new journal."
-            )
-        start = replace(start, definition=start.definition or last.definition, void=self._past.suspects())
-        if not (changes := problem.changes(last, start)):
-            return start
-        tells = [event for _, event in self._past.events() if isinstance(event, Tell)]
-        failures = [tell.id for tell in itertools.takewhile(lambda tell: tell.value is None, reversed(tells))]
-        if len(failures) < len(tells) and not keep_trials:
-            raise JournalError(
-                f"The problem has changed since the trials in {self.path} were made: its {' and '.join(changes)}. "
-                "Name a new journal to start afresh, or if the old values still hold, set keep_trials=True."
-            )
-        return replace(start, void=tuple(sorted({*start.void, *failures})))  # The change may be their cure.
-
-
-def _listed(kinds: dict[str, str]) -> str:
-    return ", ".join(name if kind == "number" else f"{name}: a {kind}" for name, kind in kinds.items())
-
-
-def _summary(ledger: Ledger, void: int) -> str:
-    outside = sum(trial.design is None for trial in ledger.history)
-    counts = {"outside today's bounds": outside, "still open": len(ledger.pending), "failed and now void": void}
-    more = [f"{count} {what}" for what, count in counts.items() if count]
-    return ", ".join([f"reusing {len(ledger.history)} trials", *more])
+    def _ending(self, report: Report, verdict: Verdict) -> dict[str, Any]:
+        """The fields of an `Ending`."""
+        return {
+            "value": verdict.value,
+            "constraints": report.constraints or None,
+            "error": verdict.error and encodable(verdict.error),
+            "info": None if report.info is None else self._hide(storable(report.info)),
+            "seconds": report.seconds,
+            "outputs": None if self._plain and verdict.error is None else report.outputs,
+        }

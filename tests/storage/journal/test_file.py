@@ -46,7 +46,7 @@ def without_line(content, number):
         (lambda content: content.replace(b'"low"', b'"lo"', 1), "damaged at line 2"),
         (lambda content: without_line(content, 2), "no start record"),
         (lambda content: content + b"junk\n", "damaged at line 13"),
-        (lambda content: content.replace(b'"version":1', b'"version":2'), "version 2.*Upgrade"),
+        (lambda content: content.replace(b'"version":2', b'"version":3'), "version 3.*Upgrade"),
         (lambda content: b"span,value\n1,2\n", "not a samea journal"),
         (lambda content: b"my notes", "not a samea journal"),
         (lambda content: b"\x80\x04\x95cos\nsystem\n", "not a samea journal"),
@@ -140,7 +140,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(path, spawn):
             return 0.5
 
         with pytest.raises(samea.JournalError, match="Cannot write") as caught:
-            run(filling, journal=path)
+            run(filling, journal=path, keep_trials=True)
         assert caught.value.result.fun == 0.5
 
     (process := spawn(fill_up)).join()
@@ -187,7 +187,7 @@ def test_sigkill_at_any_moment_loses_nothing(path, tmp_path, spawn, eventually, 
     life().join()
     result = samea.load(path)
     assert result.nfev == len(set(calls.read_text().splitlines())) == budget
-    assert count() <= budget + kills * workers
+    assert count() <= budget + kills * (workers + 1)  # With a check call for each resume.
     if workers == 1:
         assert [trial.value for trial in result.history] == [t.value for t in samea.optimize(f, **options).history]
 

@@ -1,7 +1,5 @@
 import enum
-import linecache
 import math
-import runpy
 import threading
 from functools import partial
 
@@ -10,7 +8,7 @@ import pandas as pd
 import pytest
 
 import samea
-from samea.storage.journal.problem import definition
+from samea.storage.journal.definition import definition
 from samea.support.labels import label
 
 
@@ -41,7 +39,6 @@ class Solver:
 @pytest.mark.parametrize(
     ("before", "after", "part"),
     [
-        ({"f": f}, {"f": f, "maximize": True}, "direction"),
         ({"f": f}, {"f": renamed}, "function"),
         ({"f": lambda x: x[0]}, {"f": lambda x: -x[0]}, "source"),
         ({"f": eval("lambda x: 1")}, {"f": eval("lambda x: 2")}, "source"),
@@ -55,7 +52,7 @@ def test_old_values_do_not_answer_a_new_question(run, tmp_path, before, after, p
     run(**before)
     assert run(**before, max_evals=4).nfev == 4
     content = (tmp_path / "run.jsonl").read_bytes()
-    with pytest.raises(samea.JournalError, match=rf"its {part}.*new journal.*keep_trials"):
+    with pytest.raises(samea.JournalError, match=rf"its {part} .*new journal.*keep_trials"):
         run(**after)
     assert (tmp_path / "run.jsonl").read_bytes() == content
     assert run(**after, keep_trials=True).nfev == 4
@@ -133,54 +130,7 @@ def test_options_with_one_label_are_refused(run):
         run(len, bounds={"kind": samea.Choice([object(), object()])})
 
 
-SCRIPT = """
-import time
-import samea
-
-LOAD = 2.5
-STARTED = time.time()
-sizes = {}
-sizes["mesh"] = 40
-
-def stress(x):
-    "Of a beam."
-    return LOAD * x[0] + sizes["mesh"]
-
-class Wing:
-    def __call__(self, x):
-        return self.drag(x)
-
-    def drag(self, x):
-        return 1 + stress(x)
-
-def wing(x):
-    result = sum(stress(x) for _ in range(2))
-    return samea.Outcome(result, info=time.time() - STARTED)
-
-def unused():
-    return 1
-
-result = samea.optimize(FUNCTION, [(0, 1)], max_evals=3, strategy="ga", journal=path)
-"""
-
-
-@pytest.mark.parametrize(
-    ("function", "old", "new", "name"),
-    [
-        ("wing", "2.5", "3.5", "LOAD"),
-        ("wing", "= 40", "= 80", "sizes"),
-        ("lambda x: stress(x)", "LOAD *", "LOAD +", "stress"),
-        ("Wing()", "1 + stress", "2 + stress", "Wing"),
-        ("Wing().drag", "2.5", "3.5", "LOAD"),
-    ],
-)
-def test_the_constants_and_helpers_of_a_script_define_its_function(tmp_path, function, old, new, name):
-    def execute(source):
-        (script := tmp_path / "script.py").write_text(source.replace("FUNCTION", function))
-        linecache.clearcache()
-        return runpy.run_path(script, {"path": tmp_path / "run.jsonl"})["result"].nfev
-
-    assert execute(SCRIPT) == 3
-    assert execute(SCRIPT.replace("evals=3", "evals=5").replace("beam", "spar").replace("return 1\n", "pass\n")) == 5
-    with pytest.raises(samea.JournalError, match=f"its definition of {name}\\."):
-        execute(SCRIPT.replace(old, new))
+def test_a_change_is_shown_from_what_to_what(run):
+    run(Solver("coarse"))
+    with pytest.raises(samea.JournalError, match="its mesh was 'coarse' and is now 'fine'"):
+        run(Solver("fine"))

@@ -1,0 +1,63 @@
+"""Records of format version 1, as version 2 has them. Nothing else knows of the old format."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from samea.storage.journal.events import Ending, Posed, Record, Start
+
+# Version 1 also described a function by what it used from its own file. The check call has taken that over.
+USED = "definition of "
+COMMANDS_RETURN_OUTPUTS = False
+
+Limits = dict[str, dict[str, Any]]  # A command's constraints by name: where each is read, and its `min` or `max`.
+
+
+def migrate(records: list[Record]) -> None:
+    """Version 1 holds until a start record gives another, since a journal is only ever appended to."""
+    names = _limited_outputs(records)
+    limits: Limits = {}
+    for record in records:
+        if isinstance(record, Start):
+            limits = _migrate_start(record, names) if record.version is None else {}
+        elif isinstance(record, Ending) and limits and record.value is not None:
+            record.outputs = {"value": record.value} | _measured(record, limits)
+            record.constraints = None
+
+
+def _limited_outputs(records: Iterable[Record]) -> list[str]:
+    """A command had the outputs behind its constraints in `info`, after its folder and in their order."""
+    infos = (record.info for record in records if isinstance(record, Ending) and isinstance(record.info, dict))
+    return next((list(info)[1:] for info in infos if list(info)[:1] == ["folder"]), [])
+
+
+def _migrate_start(start: Start, names: list[str]) -> Limits:
+    """A command's limits move from its definition to the question."""
+    if not start.definition:
+        return {}
+    start.definition = {key: part for key, part in start.definition.items() if not key.startswith(USED)}
+    listed = start.definition.get("constraints") if "command" in start.definition and COMMANDS_RETURN_OUTPUTS else None
+    if not isinstance(listed, list) or not all(isinstance(limit, dict) for limit in listed):
+        return {}
+    del start.definition["constraints"]
+    limits = dict(zip(names, listed))
+    for name, limit in limits.items():
+        start.definition[f"output {name}"] = {key: limit[key] for key in limit if key not in ("min", "max")}
+    if limits:
+        ranges = [[name, own.get("min", "-Infinity"), own.get("max", "Infinity")] for name, own in limits.items()]
+        start.question = Posed(objective="value", subject_to=ranges)
+    return limits
+
+
+def _measured(ending: Ending, limits: Limits) -> dict[str, float]:
+    """From `info`; or for a row of a table, back from its constraints."""
+    constraints = iter(ending.constraints or ())
+    info = ending.info if isinstance(ending.info, dict) else {}
+    measured = {}
+    for name, limit in limits.items():
+        if "min" in limit:
+            measured[name] = limit["min"] - next(constraints, 0.0)
+        if "max" in limit:
+            measured[name] = limit["max"] + next(constraints, 0.0)
+        if isinstance(info.get(name), float):
+            measured[name] = info[name]
+    return measured

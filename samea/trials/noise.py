@@ -1,0 +1,60 @@
+"""What a model of neighbouring trials says of the true values and constraints behind noisy draws."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from samea.support.arrays import Array
+from samea.trials.archive import Archive, Indices
+from samea.trials.trial import Trial
+
+# The model's cost is the cube of its points.
+MOST_POINTS = 300
+# So many of a trial's neighbours give its estimate.
+NEIGHBOURS = 40
+# A noisy constraint holds if its estimate does by so many standard errors. The best of many such is picked, hence 2.
+CERTAINTY = 2.0
+# Only so many constraints are modelled, those that are broken most often. The others go by their draws.
+MOST_CONSTRAINTS = 8
+# Scatter under this share of a constraint's spread is the model's error, and not noise.
+EXACT = 1e-2
+
+
+def estimates(points: Array, draws: Array) -> tuple[Array, Array]:
+    """The true value at each point, and its standard error."""
+    from samea.surrogates.smoothing import smoothed  # With scikit-learn, which an exact run's load does without.
+
+    return smoothed(points, draws)
+
+
+def nearest_rows(archive: Archive, row: int) -> Indices:
+    """The row itself, and then its neighbours."""
+    near = archive.nearest(archive.points[row], NEIGHBOURS)
+    return np.append(row, near[near != row])
+
+
+def violations(archive: Archive, rows: Indices) -> tuple[Array, Array]:
+    """For each row: how far the constraints may be broken, in the ordering's units; and the likeliest worst excess."""
+    table = archive.constraints[rows]
+    means = table.copy()
+    errors = np.zeros_like(table)
+    near = np.flatnonzero((table.max(axis=0) + table.std(axis=0) > 0) & (np.ptp(table, axis=0) > 0))
+    for column in near[np.argsort(-(table[:, near] > 0).sum(axis=0), kind="stable")][:MOST_CONSTRAINTS]:
+        if not _repeats_exactly(archive.points[rows], table[:, column]):
+            smooth, error = estimates(archive.points[rows], table[:, column])
+            if np.std(table[:, column] - smooth) > EXACT * np.std(table[:, column]):
+                means[:, column] = smooth
+                errors[:, column] = error
+    return archive.order.excess(means + CERTAINTY * errors), means.max(axis=1, initial=0)
+
+
+def surely_feasible(repeats: list[Trial]) -> bool:
+    """Whether the repeats of one design alone show that it meets the constraints."""
+    table = np.array([trial.constraints for trial in repeats])
+    margin = stdtrit(len(table) - 1, 0.975) * table.std(axis=0, ddof=1) / np.sqrt(len(table))
+    return bool((table <= 0).all() and (table.mean(axis=0) + margin <= 1e-12 * np.abs(table).max(axis=0)).all())
+
+
+def _repeats_exactly(points: Array, draws: Array) -> bool:
+    """Whether there are repeats, and they all gave the same."""
+    places = len(np.unique(points, axis=0))
+    return places < len(points) - 2 and len(np.unique(np.column_stack([points, draws]), axis=0)) == places
