@@ -69,18 +69,22 @@ class Form:
             return float(row[self.columns[0]])
         if self.formula.function is None:
             return math.nan if recorded is None else recorded
-        if not np.isfinite(row).all():
-            return self._despite_gaps(row, x)
+        return self._formula(row, x) if np.isfinite(row).all() else self._despite_gaps(row, x)
+
+    def _formula(self, row: Array, x: Any) -> float:
+        assert self.formula is not None
         try:
-            return self._call(row.copy(), x)
+            return self._call(row.copy(), x.copy())
         except Exception as error:
             raise BadQuestion(f"the objective {self.formula.name} raised {type(error).__name__}: {error}") from error
 
     def _despite_gaps(self, row: Array, x: Any) -> float:
         """NaN unless the formula ignores the gaps. Its own value does not tell: `max(0, nan)` is 0."""
-        value = self.attempt(row.copy(), x.copy())
-        filled = (np.where(np.isfinite(row), row, stand_in) for stand_in in STAND_INS)
-        return value if all(self.attempt(other, x.copy()) == value for other in filled) else math.nan
+        rows = [row.copy(), *(np.where(np.isfinite(row), row, stand_in) for stand_in in STAND_INS)]
+        values = [self.attempt(own, x.copy()) for own in rows]
+        if np.isnan(values).all():
+            self._formula(np.where(np.isfinite(row), row, 1.0), x)  # If this raises too, the gaps are not the cause.
+        return values[0] if all(value == values[0] for value in values) else math.nan
 
     def _call(self, row: Array, x: Any) -> float:
         function: Callable[[Any, Any], Any] = self.formula.function  # type: ignore[union-attr, assignment]

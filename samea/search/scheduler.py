@@ -97,7 +97,7 @@ class Scheduler:
         self._free_answers += 1
         if not np.isfinite(proposal.point).all() or (point := self._allowed(proposal.point)) is None:
             reply(_refused(proposal))
-        elif (known := self.ledger.find(point)) and (known.failed or not self.ledger.noisy):
+        elif (known := self.ledger.find(point)) and not self._worth_repeating(known, proposal):
             self._answer(known, reply)
         elif not known and doomed(self.ledger.archive, point):
             reply(_refused(proposal))
@@ -107,6 +107,10 @@ class Scheduler:
             self._answer(trial, reply)
             return trial
         return None
+
+    def _worth_repeating(self, trial: Trial, proposal: Proposal) -> bool:
+        """Not for an opening, or each new search would begin at the same point."""
+        return self.ledger.noisy and not trial.failed and proposal.origin != "initial"
 
     def _allowed(self, point: Array) -> Array | None:
         """The point, or a near one, that meets the cheap constraints."""

@@ -116,16 +116,20 @@ def _between_twins(points: Array, losses: Array) -> float:
 
 
 def _by_evidence(archive: Archive, luckiest: Trial) -> Answer:
-    order = archive.order
-    eligible = np.array([own.eligible and order.violation(own) <= order.violation(luckiest) for own in archive.trials])
-    rows = _relevant(archive, np.flatnonzero(eligible))
+    """First the trials that the evidence shows to be feasible, or least violating; then the best estimate of those."""
+    rows = np.flatnonzero(np.isfinite(archive.losses))
+    unsure = Answer(luckiest, luckiest.loss, math.inf, luckiest.maxcv)
     if len(rows) < 3:
-        return Answer(luckiest, luckiest.loss, math.inf, luckiest.maxcv)
+        return unsure
+    doubts, excesses = violations(archive, luckiest)
+    if np.isinf(doubts).all():
+        return unsure
+    eligible = doubts == doubts.min()
+    rows = _relevant(archive, np.flatnonzero(eligible))
     means, errors = estimates(archive.points[rows], archive.losses[rows])
-    doubts, excesses = violations(archive, rows)
-    chosen = np.lexsort((means + CAUTION * errors, doubts, ~eligible[rows]))[0]
-    trial = archive.trials[rows[chosen]]
-    return Answer(trial, float(means[chosen]), float(errors[chosen]), trial.maxcv or float(excesses[chosen]))
+    chosen = np.where(eligible[rows], means + CAUTION * errors, np.inf).argmin()
+    row = rows[chosen]
+    return Answer(archive.trials[row], float(means[chosen]), float(errors[chosen]), float(excesses[row]))
 
 
 def _audited(modelled: Answer, archive: Archive) -> Answer:

@@ -32,19 +32,37 @@ def nearest_rows(archive: Archive, row: int) -> Indices:
     return np.append(row, near[near != row])
 
 
-def violations(archive: Archive, rows: Indices) -> tuple[Array, Array]:
-    """For each row: how far the constraints may be broken, in the ordering's units; and the likeliest worst excess."""
-    table = archive.constraints[rows]
-    means = table.copy()
-    errors = np.zeros_like(table)
+def violations(archive: Archive, luckiest: Trial) -> tuple[Array, Array]:
+    """For each row: how far the constraints may be broken, in the ordering's units; and the likeliest worst excess.
+
+    A row is out of the running, at infinity, if its own draw ranks behind that of the `luckiest` trial.
+    """
+    order = archive.order
+    running = [trial.eligible and order.violation(trial) <= order.violation(luckiest) for trial in archive.trials]
+    means = archive.constraints.copy()
+    errors = np.zeros_like(means)
+    rows = _spread_round(archive, luckiest.point)
+    for column in _in_doubt(archive.constraints[rows]) if luckiest.feasible else []:
+        draws = archive.constraints[rows, column]
+        if not _repeats_exactly(archive.points[rows], draws):
+            smooth, error = estimates(archive.points[rows], draws)
+            if np.std(draws - smooth) > EXACT * np.std(draws):
+                errors[:, column] = np.inf  # Of the other rows, nothing is known but one draw.
+                means[rows, column] = smooth
+                errors[rows, column] = error
+    return np.where(running, order.excess(means + CERTAINTY * errors), np.inf), means.max(axis=1, initial=0)
+
+
+def _spread_round(archive: Archive, point: Array) -> Indices:
+    """The trials that succeeded; of very many, an even sample by distance, with the nearest among them."""
+    rows = archive.nearest(point, len(archive))
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS)).round().astype(int)]
+
+
+def _in_doubt(table: Array) -> Indices:
+    """The constraints that come near their limits, those that are broken most often first."""
     near = np.flatnonzero((table.max(axis=0) + table.std(axis=0) > 0) & (np.ptp(table, axis=0) > 0))
-    for column in near[np.argsort(-(table[:, near] > 0).sum(axis=0), kind="stable")][:MOST_CONSTRAINTS]:
-        if not _repeats_exactly(archive.points[rows], table[:, column]):
-            smooth, error = estimates(archive.points[rows], table[:, column])
-            if np.std(table[:, column] - smooth) > EXACT * np.std(table[:, column]):
-                means[:, column] = smooth
-                errors[:, column] = error
-    return archive.order.excess(means + CERTAINTY * errors), means.max(axis=1, initial=0)
+    return near[np.argsort(-(table[:, near] > 0).sum(axis=0), kind="stable")][:MOST_CONSTRAINTS]
 
 
 def surely_feasible(repeats: list[Trial]) -> bool:

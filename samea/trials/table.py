@@ -8,6 +8,7 @@ import pandas as pd
 
 from samea.problem.goal import Goal
 from samea.problem.outputs import Layout
+from samea.support.labels import label, unhidden_label
 from samea.trials.trial import Trial
 
 # The columns after the results. A variable or an output of such a name gets the prefix "x." or "y.".
@@ -30,7 +31,15 @@ def to_frame(trials: Sequence[Trial], goal: Goal) -> pd.DataFrame:
 
 def _inputs(trial: Trial) -> dict[str, Any]:
     x = trial.x
-    return x if isinstance(x, dict) else {f"x[{index}]": value for index, value in enumerate(x)}
+    named = x if isinstance(x, dict) else {f"x[{index}]": value for index, value in enumerate(x)}
+    return {name: _shareable(value) for name, value in named.items()}
+
+
+def _shareable(value: Any) -> Any:
+    """An option itself, unless its repr would show a secret."""
+    if isinstance(value, float | int | str):
+        return value
+    return value if label(value) == unhidden_label(value) else label(value)
 
 
 def _results(trial: Trial) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy.optimize import Bounds
@@ -69,3 +71,16 @@ def test_bad_bounds_are_named(bounds, message):
 def test_a_misspelt_name_is_named():
     with pytest.raises(ValueError, match="spam"):
         Space({"span": (0, 1)}).design({"spam": 0})
+
+
+def test_a_choice_of_floats_gives_a_float_array():
+    x = Space([Choice([0.1, 0.2]), (0, 1)]).x((1, 0.5))
+    assert np.sin(x).tolist() == [np.sin(0.2), np.sin(0.5)]
+
+
+@pytest.mark.parametrize(
+    "bounds", [lambda: [Choice(range(10**12))], lambda: [(0, 1)] * 10**6, lambda: itertools.repeat((0, 1))]
+)
+def test_a_huge_space_is_refused_without_being_read(bounds):
+    with pytest.raises(ValueError, match="at most 1000"):
+        Space(bounds())

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -144,3 +145,56 @@ def test_repeats_keep_a_narrow_dip_from_being_smoothed_away(seed):
     result = samea.optimize(with_noise(hashed, 0.01, seed), SQUARE, noisy=True, max_evals=90, seed=seed)
     assert hashed(result.x) < 0.1
     assert abs(result.fun - hashed(result.x)) < 0.04
+
+
+def test_a_noisy_journal_stays_noisy_and_so_do_its_known_points(tmp_path):
+    rng = np.random.default_rng(0)
+    run = partial(samea.optimize, lambda x: x[0] ** 2 + rng.normal(0, 0.1), [(-1, 1)], max_evals=10, seed=0)
+    run(noisy=True, journal=tmp_path / "run.jsonl")
+    for result in (run(journal=tmp_path / "run.jsonl"), run(known=tmp_path / "run.jsonl", max_evals=1)):
+        assert result.noisy
+        assert result.fun > min(trial.value for trial in result.history)
+
+
+@pytest.mark.parametrize("budget", [6, 40, 200])
+def test_undeclared_noise_on_integers_is_noticed_by_a_repeat_within_the_budget(budget):
+    rng = np.random.default_rng(budget)
+    calls = []
+
+    def f(x):
+        calls.append(x)
+        return 0.05 * np.sum((x - 4) ** 2) + rng.normal()
+
+    result = samea.optimize(f, [samea.Integer(0, 9)] * 2, max_evals=budget, seed=0)
+    assert len(calls) == result.nfev <= budget
+    assert "noisy=True" in result.message
+    assert abs(result.fun - 0.05 * np.sum((result.x - 4) ** 2)) < 3 * result.stderr
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_noisy_constraint_is_judged_on_evidence(seed):
+    rng = np.random.default_rng(seed)
+
+    def f(x):
+        return samea.Outcome(x[0] + x[1] ** 2 + rng.normal(0, 0.02), [0.5 - x[0] + rng.normal(0, 0.1)])
+
+    result = samea.optimize(f, [(0, 1), (-1, 1)], noisy=True, max_evals=80, seed=seed)
+    assert result.success
+    assert 0.49 < result.x[0] < 0.8
+
+
+def test_lucky_draws_alone_are_not_feasible():
+    rng = np.random.default_rng(0)
+    result = samea.optimize(
+        lambda x: samea.Outcome(x[0], [0.1 + rng.normal(0, 0.1)]), [(0, 1)], noisy=True, max_evals=60, seed=0
+    )
+    assert any(trial.feasible for trial in result.history)
+    assert (result.success, result.maxcv) == (False, pytest.approx(0.1, abs=0.06))
+
+
+def test_an_exact_constraint_under_noise_costs_no_margin():
+    rng = np.random.default_rng(0)
+    result = samea.optimize(
+        lambda x: samea.Outcome(x[0] + rng.normal(0, 0.01), [0.5 - x[0]]), [(0, 1)], noisy=True, max_evals=40, seed=0
+    )
+    assert 0.5 <= result.x[0] < 0.52

@@ -57,3 +57,12 @@ def test_one_number_in_any_wrapping_is_a_plain_float(returned):
 
 def test_a_whole_number_beyond_floating_point_is_a_failure():
     assert filled([10**400]).history[0].failed
+
+
+def test_with_nothing_feasible_the_search_and_the_result_share_one_ordering():
+    optimizer = samea.Optimizer([(0, 1)], strategy="ga")
+    for constraints in [[1000, 0.001], [900, 0.5], [1100, 0.002], [1200, 0.001]]:
+        optimizer.tell(*optimizer.ask(), samea.Outcome(1, constraints))
+    archive, result = optimizer.ledger.archive, optimizer.result()
+    assert result.ranked() == sorted(archive.trials, key=archive.rank)
+    assert result.best is result.ranked()[0] is archive.trials[0]

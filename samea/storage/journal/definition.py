@@ -38,8 +38,8 @@ def changes(before: dict[str, Any] | None, now: dict[str, Any] | None) -> list[s
     return [_change(key, before.get(key), now.get(key)) for key in before | now if before.get(key) != now.get(key)]
 
 
-def joined_variables(old: Start, new: Start, assumed: Collection[str], path: Path) -> bool:
-    """Whether there are new variables, with assumed values. Bounds, steps, options and the order may change freely."""
+def check_variables(old: Start, new: Start, assumed: Collection[str], path: Path) -> None:
+    """Bounds, steps, options and the order may change freely, and a variable may join with an assumed value."""
     before = _kinds(old)
     now = _kinds(new)
     joined = [name for name in now if name not in before]
@@ -51,7 +51,6 @@ def joined_variables(old: Start, new: Start, assumed: Collection[str], path: Pat
             f"{problem} Say what {lacking[0]} was in the earlier trials, as in assume={{{lacking[0]!r}: ...}}, "
             "or name a new journal."
         )
-    return bool(joined)
 
 
 def _kinds(start: Start) -> dict[str, str]:

@@ -120,6 +120,16 @@ class Past:
                 doubtful = doubtful if checking else set()
         return doubtful
 
+    def last_unrefuted(self) -> Start:
+        """The last start whose function no check has refuted."""
+        starts: list[Start] = []
+        for record in self.records.values():
+            if isinstance(record, Start):
+                starts.append(record)
+            elif isinstance(record, Checking) and record.state == "failed" and len(starts) > 1:
+                starts.pop()
+        return starts[-1]
+
     def vouched(self) -> tuple[set[int], bool]:
         """The trials that the user has kept by their word, and whether the function had plainly changed then."""
         told: set[int] = set()

@@ -77,7 +77,9 @@ class Takeover:
 
     def _inherit(self, last: Start, start: Start) -> set[int]:
         """Raise if the values are of another problem. Return the failures that are void if they still fail."""
-        joined = definition.joined_variables(last, start, self._terms.assume, self._past.path)
+        definition.check_variables(last, start, self._terms.assume, self._past.path)
+        last = self._past.last_unrefuted()
+        joined = len(start.variables) > len(last.variables)
         start.definition = start.definition or (None if joined else last.definition)
         changes = definition.changes(self._terms.hide(last.definition), start.definition)
         if not changes:

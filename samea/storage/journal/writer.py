@@ -39,6 +39,7 @@ class Journal:
             self._file.close()
             raise
         self.last_start: Start | None = next(reversed(self._past.every(Start)), None)
+        self._definition = self.last_start and self._past.last_unrefuted().definition
         self.searches = len(self._past.every(Search))
         self.crashes: Counter[int] = self._past.crashes()
         self.unchecked = self._past.unchecked()
@@ -58,7 +59,7 @@ class Journal:
         for record in takeover.records:
             self._file.add(record)
         self._news = takeover.news
-        self.same_definition = bool(self.last_start and self.last_start.definition == terms.definition)
+        self.same_definition = self._definition == terms.definition
         self._hide = terms.hide
         self._plain = takeover.ledger.goal.question.objective is None
         self._first_own = takeover.ledger.next_id
