@@ -10,8 +10,7 @@ import typer
 
 from samea.analysis.comparison import compare_surrogates
 from samea.cli.overwriting import RUN_SUFFIXES
-from samea.cli.viewing import journal_of
-from samea.storage.journal.reader import load
+from samea.cli.viewing import result_of
 from samea.storage.tables import column, numbers, read_table
 from samea.support.arrays import Array
 from samea.support.text import fold
@@ -28,7 +27,7 @@ def compare(
     elif inputs or categories or value != "value":
         raise ValueError("--value, --input and --category are for a table; samea export makes one from a journal")
     else:
-        data = (load(journal_of(file)), None)
+        data = (result_of(file), None)
     ranking = compare_surrogates(*data, **({"models": models} if models else {}), folds=folds).reset_index()
     typer.echo(f"Scores are from {folds} folds of {ranking.attrs['points']} points.", err=True)
     table = ranking.to_string(index=False, float_format="{:.4g}".format)

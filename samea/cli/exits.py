@@ -12,6 +12,13 @@ import typer
 
 from samea.errors import SameaError
 
+# The library's advice, as it is followed on the command line.
+WORDS = {
+    "set keep_trials=True": "pass --keep-trials",
+    "replace=True": "--replace",
+    "noisy=True": "noisy = true",
+}
+
 
 class Code(IntEnum):
     """After a signal the code is 128 plus its number, as in a shell."""
@@ -24,7 +31,7 @@ class Code(IntEnum):
 
 def leave(code: int, message: object = None) -> typer.Exit:
     if message is not None:
-        typer.echo(f"samea: {message}", err=True)
+        typer.echo(f"samea: {_in_our_words(str(message))}", err=True)
     return typer.Exit(code)
 
 
@@ -44,12 +51,18 @@ def explained() -> Iterator[None]:
     except (ValueError, ImportError, SameaError) as error:
         if isinstance(error, ImportError) and error.__cause__:
             traceback.print_exception(error.__cause__)
-        raise leave(Code.BAD_INPUT, str(error).replace("set keep_trials=True", "pass --keep-trials")) from None
+        raise leave(Code.BAD_INPUT, error) from None
     except Exception as error:  # Python's own code for this would be that of a run with no answer.
         traceback.print_exception(error)
         raise leave(Code.STOPPED) from None
     finally:
         logger.removeHandler(handler)
+
+
+def _in_our_words(message: str) -> str:
+    for python, ours in WORDS.items():
+        message = message.replace(python, ours)
+    return message
 
 
 def _use_utf8() -> None:

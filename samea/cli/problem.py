@@ -1,6 +1,5 @@
 """The problem file: the options of `optimize` by their own names, the variables and the objective."""
 
-import importlib
 import inspect
 import math
 import os
@@ -8,34 +7,25 @@ import sys
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import FiniteFloat
 from scipy.optimize import LinearConstraint, NonlinearConstraint
 
-from samea.evaluation.command.program import Command
-from samea.problem.variables import Choice, Integer, Real
+from samea.cli.imports import import_function
+from samea.cli.objective import KEYS, Objective
+from samea.cli.variables import read_bounds
 from samea.run.optimize import optimize
 from samea.support import options
 from samea.support.sections import Section
 from samea.support.spelling import unknown
 from samea.support.text import read_text
 
-OPTIONS = [name for name in inspect.signature(optimize).parameters if name not in ("f", "bounds")]
-COMMAND_KEYS = [name for name in inspect.signature(Command).parameters if name not in ("here", "timeout")]
-
-
-class Range(Section):
-    low: int | float
-    high: int | float
-    log: bool = False
-    integer: bool = False
-    step: int | float | None = None
-
-
-class Options(Section):
-    choices: list[str | int | float | bool]
+# The arguments of `optimize` that the tables of the file stand for.
+IN_TABLES = ("f", "bounds", "objective", "subject_to")
+OPTIONS = [name for name in inspect.signature(optimize).parameters if name not in IN_TABLES]
 
 
 class Cheap(Section):
@@ -51,63 +41,58 @@ class Problem:
     """A file whose keys are checked. The user's code is imported only when it is asked for."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.here = path, path.absolute().parent
+        self.path = path
+        self.here = path.absolute().parent
         content = read_text(path)
         with self._blaming():
             self._options = _parsed(content)
             self._texts = [entry for _, entry in _leaves("", self._options) if isinstance(entry, str)]
             _check_keys(self._options, [*OPTIONS, "variables", "objective"], "key")
-            self._objective = self._options.pop("objective", None)
-            self.bounds = _bounds(self._options.pop("variables", None))
+            self._objective = self._options.pop("objective", {})
+            self.bounds = read_bounds(self._options.pop("variables", None), OPTIONS)
             self.journal = self._path("journal", self._options.pop("journal", f"{path.stem}.jsonl"))
+
+    @cached_property
+    def objective(self) -> Objective:
+        with self._blaming():
+            if not isinstance(self._objective, dict):
+                raise ValueError('objective must be a table: under [objective], write value = "mass"')
+            _check_keys(self._objective, KEYS, "[objective] key")
+            return Objective(self._objective, self.here, list(self.bounds))
 
     def names(self, path: Path) -> bool:
         """Whether any entry of the file is this path."""
         paths = (self.here / os.path.expanduser(text.rpartition("{here}/")[2]) for text in self._texts)  # noqa: PTH111
         return any(os.path.isfile(own) and own.samefile(path) for own in paths)  # noqa: PTH113
 
-    def options(self) -> dict[str, Any]:
-        """The keyword arguments of `optimize`."""
+    def options(self, **overrides: Any) -> dict[str, Any]:
+        """The keyword arguments of `optimize`, with those overrides that are not None."""
         readers: dict[str, Callable[[Any], Any]] = {
             "args": lambda args: tuple(args) if isinstance(args, list) else (args,),
-            "callback": self._function,
+            "callback": partial(import_function, here=self.here),
             "constraints": self._constraints,
-            "known": lambda name: self._path("known", name),
+            "known": partial(self._path, "known"),
         }
+        objective = self.objective
         with self._blaming():
             read = {key: reader(self._options[key]) for key, reader in readers.items() if key in self._options}
-        return self._options | read | {"journal": self.journal}
+            question = objective.question()
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return self._options | read | question | {"journal": self.journal} | given
 
-    def objective(self) -> Callable[..., Any]:
-        entries = self._objective
+    def question(self) -> dict[str, Any]:
+        """The keyword arguments of `load`. A function `(y, x)` is not imported, so the journal's values stay."""
+        objective = self.objective
         with self._blaming():
-            if isinstance(entries, dict):
-                _check_keys(entries, [*COMMAND_KEYS, "function"], "[objective] key")
-            if not isinstance(entries, dict) or ("command" in entries) == ("function" in entries):
-                raise ValueError("an [objective] table must give either a command or a function")
-            return self._command(entries) if "command" in entries else self._sole_function(entries)
+            return objective.question(imports=False) | {"maximize": self._options.get("maximize", False)}
 
-    def _command(self, entries: dict[str, Any]) -> Command:
-        if "args" in self._options:
-            raise ValueError("args is for a function: write a program's fixed arguments in its command")
-        folder = self._path("folder", entries.get("folder", f"{self.path.stem}.runs"))
-        settings: dict[str, Any] = {**entries, "folder": folder, "here": self.here}
-        return Command(**settings)
-
-    def _sole_function(self, entries: dict[str, Any]) -> Callable[..., Any]:
-        if extra := [key for key in entries if key != "function"]:
-            raise ValueError(f"[objective] {extra[0]} is for a command, not a function")
-        return self._function(entries["function"])
-
-    def _function(self, reference: Any) -> Callable[..., Any]:
-        """Imported by its module's name, so that worker processes find it too."""
-        source, _, name = reference.rpartition(":") if isinstance(reference, str) else ("", "", "")
-        if not source:
-            raise ValueError(f'name a function as "model.py:wing" or "package.module:wing", not as {reference!r}')
-        module = _import_file(self.here / source) if source.endswith(".py") else _import(source, self.here)
-        if not callable(getattr(module, name, None)):
-            raise unknown(f"function in {source}", name, (key for key, item in vars(module).items() if callable(item)))
-        return getattr(module, name)
+    def function(self) -> Callable[..., Any]:
+        """The command or Python function that gives the outputs."""
+        objective = self.objective
+        with self._blaming():
+            if objective.is_command and "args" in self._options:
+                raise ValueError("args is for a function: write a program's fixed arguments in its command")
+            return objective.function(default_folder=f"{self.path.stem}.runs")
 
     def _constraints(self, tables: Any) -> list[Any]:
         if not isinstance(tables, list):
@@ -120,7 +105,7 @@ class Problem:
         if (cheap.weights is None) == (cheap.function is None) or not cheap.model_fields_set & {"min", "max"}:
             raise ValueError("each of [[constraints]] needs weights or a function, and min or max")
         if cheap.weights is None:
-            return NonlinearConstraint(self._function(cheap.function), cheap.min, cheap.max)
+            return NonlinearConstraint(import_function(cheap.function, self.here), cheap.min, cheap.max)
         if odd := [name for name in cheap.weights if name not in self.bounds]:
             raise unknown("variable", odd[0], self.bounds)
         return LinearConstraint([[cheap.weights.get(name, 0) for name in self.bounds]], cheap.min, cheap.max)
@@ -170,53 +155,9 @@ def _leaves(key: str, node: Any) -> Iterator[tuple[str, Any]]:
 
 def _check_keys(entries: dict[str, Any], known: list[str], kind: str) -> None:
     for key in entries:
+        if key == "subject_to":
+            raise ValueError("write limits on outputs under [objective.constraints], as in stress = { max = 250 }")
         if key in OPTIONS and key not in known:
             raise ValueError(f"{key} is an option of the run: move it above the first [table]")
         if key not in known:
             raise unknown(kind, key, known)
-
-
-def _bounds(table: Any) -> dict[str, Real | Choice]:
-    if not isinstance(table, dict) or not table:
-        raise ValueError("a [variables] table must give at least one variable, such as span = [8, 14]")
-    return {name: _variable(name, entry) for name, entry in table.items()}
-
-
-def _variable(name: str, entry: Any) -> Real | Choice:
-    where = f"variable {name}"
-    if isinstance(entry, list) and len(entry) == 2 and not any(isinstance(end, str) for end in entry):
-        entry = dict(zip(("low", "high"), entry))
-    if not isinstance(entry, dict):
-        hint = " If it is an option of the run, move it above the first [table]." if name in OPTIONS else ""
-        raise ValueError(f"{where}: write [low, high] in numbers, or {{ choices = [...] }}, not {entry!r}.{hint}")
-    _check_keys(entry, [*Range.model_fields, *Options.model_fields], f"key of {where}")
-    section = Options.of(entry, where) if "choices" in entry else Range.of(entry, where)
-    try:
-        return Choice(section.choices) if isinstance(section, Options) else _number(section)
-    except ValueError as error:
-        raise ValueError(f"{where}: {error}") from None
-
-
-def _number(span: Range) -> Real:
-    if span.integer and span.step is not None:
-        raise ValueError("give integer or step, not both")
-    if span.integer:
-        return Integer(span.low, span.high, span.log)  # type: ignore[arg-type]
-    return Real(span.low, span.high, span.log, span.step)
-
-
-def _import_file(path: Path) -> Any:
-    if not path.is_file():
-        raise ValueError(f"{path} does not exist")
-    module = _import(path.stem, path.parent)
-    if not path.samefile(getattr(module, "__file__", None) or path.parent):
-        raise ValueError(f"rename {path.name}: Python already has another module called {path.stem}")
-    return module
-
-
-def _import(name: str, folder: Path) -> Any:
-    sys.path.insert(0, str(folder))
-    try:
-        return importlib.import_module(name)
-    except Exception as error:
-        raise ImportError(f"importing {name} failed with {type(error).__name__}: {error}") from error

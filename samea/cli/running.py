@@ -31,7 +31,7 @@ class Failed(Exception):
 def run(file: Path, as_json: bool, **overrides: Any) -> None:
     problem = Problem(file)
     try:
-        result = optimize(problem.objective(), problem.bounds, **_options(problem, overrides))
+        result = optimize(problem.function(), problem.bounds, **problem.options(**overrides))
     except Interrupted as interrupt:
         print_summary(interrupt.result, as_json)
         raise leave(128 + interrupt.signal, "interrupted. The same command goes on from here.") from None
@@ -49,7 +49,7 @@ def run(file: Path, as_json: bool, **overrides: Any) -> None:
 def ask(file: Path, count: int, as_table: bool, **overrides: Any) -> None:
     """Print so many new trials; for a count of 0, the open ones."""
     problem = Problem(file)
-    with _optimizer(problem, _options(problem, overrides)) as optimizer:
+    with _optimizer(problem, problem.options(**overrides)) as optimizer:
         trials = optimizer.ask(count) if count else optimizer.pending
     if not trials:
         cause = "the space is exhausted" if optimizer.exhausted else "max_evals is reached"
@@ -60,7 +60,7 @@ def ask(file: Path, count: int, as_table: bool, **overrides: Any) -> None:
 
 def tell(file: Path, trial: int, told: Outcome | Failed, seconds: float | None, journal: Path | None) -> None:
     problem = Problem(file)
-    options = _options(problem, {"journal": journal})
+    options = problem.options(journal=journal)
     options.update(known=None, x0=None, seed=None)  # These are for the search, which a tell does not touch.
     if not options["journal"].exists():
         raise ValueError(f"trial {trial} was never asked for: there is no journal {options['journal']}")
@@ -79,10 +79,6 @@ def _number(text: str) -> float:
     if (number := parse_number(text)) is None:
         raise ValueError(f"{text!r} is not a number: write it with a decimal point and no unit, as in 1234.5")
     return number
-
-
-def _options(problem: Problem, overrides: dict[str, Any]) -> dict[str, Any]:
-    return problem.options() | {name: value for name, value in overrides.items() if value is not None}
 
 
 def _optimizer(problem: Problem, options: dict[str, Any]) -> Optimizer:

@@ -24,6 +24,16 @@ def journal_of(file: Path) -> Path:
     return Problem(file).journal
 
 
+def result_of(file: Path) -> Result:
+    """A problem file's run is judged by its question of today, as far as that takes none of the user's code."""
+    if file.suffix.lower() != ".toml":
+        return load(file)
+    from samea.cli.problem import Problem
+
+    problem = Problem(file)
+    return load(problem.journal, **problem.question())
+
+
 def print_summary(result: Result, as_json: bool) -> None:
     summary = summarize(result)
     fields = {name: storable(field) for name, field in vars(summary).items()}
@@ -31,13 +41,13 @@ def print_summary(result: Result, as_json: bool) -> None:
 
 
 def show(file: Path, as_json: bool) -> None:
-    print_summary(load(journal_of(file)), as_json)
+    print_summary(result_of(file), as_json)
 
 
 def export(file: Path, output: Path | None) -> None:
     from samea.storage.tables import to_csv, write_table
 
-    result = load(journal_of(file))
+    result = result_of(file)
     table = _spread(result.to_frame())
     if output is None:
         typer.echo(to_csv(table), nl=False)
@@ -52,7 +62,7 @@ def report(file: Path, output: Path | None) -> None:
     journal = journal_of(file)
     page = output or journal.with_suffix(".html")
     check_output(page, file, "report", is_report)
-    write_report(load(journal), page, title=journal.stem)
+    write_report(result_of(file), page, title=journal.stem)
     typer.echo(f"Wrote {page}")
 
 

@@ -47,7 +47,7 @@ folder = "runs"
 value = { pattern = '^(.*?) ', file = "stdout.txt" }
 constraints = { last = { pattern = '^(.*?) ', min = 0, max = 99 } }
 """
-TABLE = 'span,skin,ribs,alloy,value,constraints[0],constraints[1]\n8,0.02,6,"a",1e10,-1,-1\n13,0.03,7,"b",2e10,-1,-1\n'
+TABLE = 'span,skin,ribs,alloy,value,last\n8,0.02,6,"a",1e10,1\n13,0.03,7,"b",2e10,1\n'
 
 # A key, a value or an innermost list or table.
 PART = re.compile(r"""(?=("[^"\n]*"|'[^'\n]*'|\[[^][\n]*\]|\{[^{}\n]*\}|(?<![\w."])[-\w.]+))""")

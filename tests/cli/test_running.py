@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import samea
+from samea.cli.problem import Problem
 
 JOURNAL = Path("work/wing.jsonl")
 
@@ -130,3 +131,29 @@ def test_processes_wait_their_turn_at_the_journal(spawn, problem):
         assert samea.load(JOURNAL).nfev == 0
     assert [job.wait() for job in jobs] == [0, 0]
     assert {trial.id: trial.value for trial in samea.load(JOURNAL).history} == {0: 10, 1: 11}
+
+
+@pytest.mark.parametrize("secret", ["--token=s3cr3tvalue", '--password", "s3cr3tvalue', "https://ann:s3cr3tvalue@host"])
+def test_a_secret_in_the_command_reaches_no_file_that_is_shared(cli, problem, secret):
+    path = problem("max_evals = 2", objective=f'command = ["sh", "-c", "echo $0 $@ >&2; exit 1", "{secret}", "{{a}}"]')
+    cli("run", path, code=1)
+    cli("report", path)
+    shared = [JOURNAL.read_text(), Path("work/wing.html").read_text(), cli("export", path).stdout]
+    for text in [*shared, repr(Problem(path).function())]:
+        assert "[hidden]" in text
+        assert "s3cr3tvalue" not in text
+
+
+@pytest.mark.parametrize("command", ['"sh", "-c", "cat {here}/level # {a}"', '"sh", "run"'])
+def test_a_change_that_the_definition_cannot_see_stops_the_run(cli, problem, command):
+    path = problem(objective=f'command = [{command}]\ntemplates = ["run"]', level="2", run="cat {here}/level # {a}")
+    cli("run", path)
+    Path("work/level").write_text("7")
+    assert "--keep-trials" in cli("run", path, "--max-evals", 6, code=3).stderr
+    assert {trial.value for trial in samea.load(JOURNAL).history} == {2}
+
+
+def test_a_changed_command_is_shown_before_and_after(cli, problem):
+    cli("run", problem(objective='command = ["sh", "-c", "echo {a}", "coarse"]'))
+    refusal = cli("run", problem(objective='command = ["sh", "-c", "echo {a}", "fine"]'), code=2).stderr
+    assert refusal.index("coarse") < refusal.index("fine")

@@ -5,13 +5,13 @@ import math
 import re
 import reprlib
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import FiniteFloat, PositiveInt, field_validator, model_validator
+from pydantic import PositiveInt, field_validator, model_validator
 
 from samea.evaluation.command.logs import Log
 from samea.evaluation.command.patterns import Pattern
@@ -143,35 +143,6 @@ class Reading(Section):
             return column_of_text(content, column)
         except ValueError as error:
             raise ValueError(f"{self.file}: {error}") from None
-
-
-class Limit(Reading):
-    """An output that must be at least `min`, at most `max`, or both."""
-
-    min: FiniteFloat | None = None
-    max: FiniteFloat | None = None
-
-    @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        if self.min is None and self.max is None:
-            raise ValueError("give its limit as min or max")
-        if self.min is not None and self.max is not None and self.min >= self.max:
-            raise ValueError("min must be below max: a simulated number never equals a limit exactly")
-        return self
-
-    def excesses(self, measured: float | Array) -> list[float]:
-        """One constraint a limit and entry, each holding when `<= 0`."""
-        entries = np.ravel(measured)
-        below = [] if self.min is None else (self.min - entries).tolist()
-        above = [] if self.max is None else (entries - self.max).tolist()
-        return below + above
-
-
-def by_name(kind: type[Reading], noun: str, tables: Any) -> dict[str, Any]:
-    """The readings of `outputs=` or the limits of `constraints=`."""
-    if not isinstance(tables, Mapping) or {"folder", "value"} & set(tables):
-        raise ValueError(f"{noun}s must map names, other than 'folder' and 'value', to tables, not {tables!r}")
-    return {name: kind.of(entries, f"{noun} {name}") for name, entries in tables.items()}
 
 
 def inside(name: str) -> str:

@@ -10,21 +10,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from samea.evaluation.call import Program
 from samea.evaluation.command import templates as templating
 from samea.evaluation.command.formats import as_written, spell
 from samea.evaluation.command.lookup import find_program
-from samea.evaluation.command.output import STDERR, STDOUT, Limit, Reading, by_name, inside
+from samea.evaluation.command.output import STDERR, STDOUT, inside
 from samea.evaluation.command.process import execute, last_words
+from samea.evaluation.command.readings import Readings, Tables
 from samea.evaluation.command.templates import File, Source, Sources, fill
 from samea.problem.space import Space
 from samea.problem.variables import Variable
 from samea.support import options
+from samea.support.secrets import Secrets
 from samea.trials.trial import Outcome
-
-Tables = Mapping[str, Mapping[str, Any]]
 
 
 class CommandFailed(Exception):
@@ -40,7 +38,9 @@ class Command(Program):
             mapping from the name to write to the source.
         stdin: A template to give as standard input.
         value: Where the value stands: a mapping with `pattern` or `key`, and `file`. By default, the last line printed.
-        constraints: By name, such mappings with `min` or `max` added.
+        outputs: By name, such mappings for numbers and arrays, to which `objective` and `subject_to` put the question.
+            With these, a value is read only if `value` is given.
+        constraints: By name, more outputs, each with `min` or `max` added.
         timeout: The seconds that one run may take.
         folder: Where the evaluations' folders are kept.
         here: The folder that all other paths are relative to.
@@ -53,6 +53,7 @@ class Command(Program):
         templates: Sources = (),
         stdin: str | None = None,
         value: Mapping[str, Any] | None = None,
+        outputs: Tables | None = None,
         constraints: Tables | None = None,
         timeout: float | None = None,
         folder: Source = "samea.runs",
@@ -63,11 +64,8 @@ class Command(Program):
         self.arguments = _arguments(command)
         self.templates = templating.load(templates, self.here)
         self.stdin = None if stdin is None else inside(stdin)
-        self.value = Reading.of({} if value is None else value, "value")
-        self.limits = by_name(Limit, "constraint", {} if constraints is None else constraints)
+        self.readings = Readings(value, outputs, constraints)
         self.timeout = None if timeout is None else options.number("timeout", timeout, above=0)
-        if lost := [name for name, limit in self.limits.items() if not limit.place]:
-            raise ValueError(f"constraint {lost[0]}: say where it stands, by a pattern, a key or a file")
         self._check_files()
 
     def bounds_as_written(self, space: Space) -> dict[str, Variable] | list[Variable]:
@@ -77,7 +75,7 @@ class Command(Program):
         return dict(zip(space.names, variables)) if space.named else variables
 
     def question(self) -> dict[str, Any]:
-        return {}
+        return self.readings.question()
 
     def prepared(self, names: Sequence[str], timeout: float | None) -> Self:
         """A copy for a run with these variables. It keeps the time itself, to show what a hung program last said."""
@@ -99,8 +97,7 @@ class Command(Program):
         return {
             "command": self.arguments,
             "stdin": self.stdin,
-            "value": self.value.place,
-            "constraints": [limit.model_dump(exclude_defaults=True) for limit in self.limits.values()],
+            **self.readings.definition(),
             **{f"template {name}": hashlib.sha256(file.content).hexdigest() for name, file in self._files.items()},
             **{f"file {name}": _digest(self.here / name) for name in self._own_files()},
         }
@@ -111,16 +108,18 @@ class Command(Program):
         folder = self._new_folder(trial)
         try:
             self._run(folder, {**named, "here": self.here})
-            return self._outcome(folder)
+            return self.readings.read(folder)
         except (ValueError, OSError) as error:
-            message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *last_words(folder)]
+            words = last_words(folder, self.readings.console_encoding)
+            message = [f"{self.arguments[0]} failed in {folder}: {error}", *self._hints(folder), *words]
             raise CommandFailed("\n".join(message)) from None
 
     def __call__(self, x: Any) -> Outcome:
-        return self.evaluate(x)
+        """Outside a run, the command applies its limits itself."""
+        return self.readings.judged(self.evaluate(x))
 
     def __repr__(self) -> str:
-        return f"Command({self.arguments})"
+        return Secrets.of(command=self.arguments).hide(f"Command({self.arguments})")
 
     @property
     def _files(self) -> dict[str, File]:
@@ -142,18 +141,10 @@ class Command(Program):
         program = folder / find_program(name, self._files, self.here)
         execute([program, *arguments], folder, self.stdin, self.timeout)
 
-    def _outcome(self, folder: Path) -> Outcome:
-        value = self.value.read(folder)
-        if np.size(value) != 1:
-            raise ValueError(f"the value is {np.size(value)} numbers, not one")
-        measured = {name: limit.read(folder) for name, limit in self.limits.items()}
-        excesses = [excess for name, limit in self.limits.items() for excess in limit.excesses(measured[name])]
-        return Outcome(value, excesses, {"folder": str(folder), **measured})
-
     def _check_files(self) -> None:
         if self.stdin is not None and self.stdin not in self.templates:
             raise ValueError(f"stdin is {self.stdin!r}, which is not among the templates")
-        outputs = {STDOUT, STDERR, *(Path(reading.file).as_posix() for reading in [self.value, *self.limits.values()])}
+        outputs = {STDOUT, STDERR, *self.readings.files}
         if stale := outputs.intersection(self._files):
             raise ValueError(f"{min(stale)} is an output: remove it from the templates, or it could pass for a result")
         for name, target in templating.shared(self.templates).items():

@@ -7,7 +7,6 @@ from samea.storage.journal.events import Ending, Posed, Record, Start
 
 # Version 1 also described a function by what it used from its own file. The check call has taken that over.
 USED = "definition of "
-COMMANDS_RETURN_OUTPUTS = False
 
 Limits = dict[str, dict[str, Any]]  # A command's constraints by name: where each is read, and its `min` or `max`.
 
@@ -35,7 +34,7 @@ def _migrate_start(start: Start, names: list[str]) -> Limits:
     if not start.definition:
         return {}
     start.definition = {key: part for key, part in start.definition.items() if not key.startswith(USED)}
-    listed = start.definition.get("constraints") if "command" in start.definition and COMMANDS_RETURN_OUTPUTS else None
+    listed = start.definition.get("constraints") if "command" in start.definition else None
     if not isinstance(listed, list) or not all(isinstance(limit, dict) for limit in listed):
         return {}
     del start.definition["constraints"]
