@@ -1,4 +1,5 @@
 import json
+import math
 import platform
 import shutil
 import sys
@@ -7,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "circuit"
+import samea
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def test_help_loads_no_heavy_library(spawn):
@@ -45,7 +48,7 @@ def test_a_missing_file_is_named(cli, command):
 
 @pytest.mark.skipif(not shutil.which("ngspice"), reason="ngspice is not installed")
 def test_the_circuit_example_drives_ngspice(cli):
-    shutil.copytree(EXAMPLE, "circuit", ignore=shutil.ignore_patterns("*.jsonl*", "*.runs"))
+    shutil.copytree(EXAMPLES / "circuit", "circuit", ignore=shutil.ignore_patterns("*.jsonl*", "*.runs"))
     path = Path("circuit/amplifier.toml")
     start = (
         "x0 = { tail_current = 1e-5, input_width = 2e-5, load_width = 5e-6, driver_width = 2e-4, sink_fingers = 20, "
@@ -55,3 +58,21 @@ def test_the_circuit_example_drives_ngspice(cli):
     summary = json.loads(cli("run", path, "--max-evals", 1, "--json", code=1).stdout)
     assert summary["value"] == pytest.approx(3.3 * 10 * (2 + 20), rel=0.1)  # Volts times the three branches' currents.
     assert summary["maxcv"] == 60 - summary["info"]["margin_degrees"]
+
+
+@pytest.mark.skipif(not shutil.which("ccx"), reason="CalculiX is not installed")
+def test_the_boom_example_agrees_with_beam_theory(cli):
+    shutil.copytree(EXAMPLES / "boom", "boom", ignore=shutil.ignore_patterns("*.jsonl*", "*.runs"))
+    path = Path("boom/boom.toml")
+    heights = ", ".join(f"height_{segment} = 0.1" for segment in range(1, 5))
+    path.write_text(f"x0 = {{ root_width = 0.03, tip_width = 0.03, {heights} }}\n{path.read_text()}")
+    cli("run", path, "--max-evals", 1, code=1)
+    outputs = samea.load("boom/boom.jsonl").outputs
+    inertia = 0.03 * 0.1**3 / 12
+    assert outputs["mass"] == pytest.approx(7850 * 2 * 0.03 * 0.1)
+    assert outputs["deflection"] == pytest.approx(5000 * 2**3 / (3 * 210e9 * inertia), rel=0.03)
+    assert outputs["frequency"] == pytest.approx(
+        3.516 / (2 * math.pi * 2**2) * 0.03 * (210e9 / 12 / 7850) ** 0.5, rel=0.05
+    )
+    assert outputs["stress"].shape == (4,)
+    assert outputs["stress"][0] == pytest.approx(5000 * 2 * 0.05 / inertia, rel=0.15)
