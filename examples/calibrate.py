@@ -36,14 +36,14 @@ def simulate(x: dict[str, float]) -> NDArray[np.float64]:
     return np.exp(odeint(growth, np.log([x["first_hares"], x["first_lynx"]]), YEARS))
 
 
-def misfit(x: dict[str, float]) -> float:
-    """The root mean square of the log errors, so that lean years count as much as rich ones."""
-    return float(np.sqrt(np.mean(np.log(simulate(x) / PELTS) ** 2)))
+def residuals(x: dict[str, float]) -> NDArray[np.float64]:
+    """The log errors, so that lean years count as much as rich ones."""
+    return np.log(simulate(x) / PELTS)
 
 
 def main() -> None:
-    result = samea.optimize(misfit, BOUNDS, max_evals=600, seed=1)
-    print(f"RMS log error {result.fun:.4f} after {result.nfev} simulations\n")
+    result = samea.optimize(residuals, BOUNDS, objective=samea.LeastSquares(), max_evals=600, seed=1)
+    print(f"RMS log error {np.sqrt(result.fun / PELTS.size):.4f} after {result.nfev} simulations\n")
     for name, value in result.x.items():
         print(f"{name:12} {value:.4g}")
     print("\nyear   hares  model    lynx  model")

@@ -19,7 +19,8 @@ from samea.support.arrays import Array
 from samea.support.spelling import unknown
 
 # An equality holds within this share of its scale, which is its median residual at so many random points.
-TOLERANCE, SAMPLES = 1e-10, 21
+TOLERANCE = 1e-10
+SAMPLES = 21
 # A sum that should equal a limit misses it by this share of the limit, from rounding alone.
 ROUNDING = 8 * np.finfo(float).eps
 # The step of a finite difference, in the unit cube.
@@ -39,14 +40,17 @@ class Constraints:
     """They are called with the very `x` that the function would get, at designs of the space and at measurements."""
 
     def __init__(self, given: Any, space: Space) -> None:
-        self.space, self.residuals = space, lru_cache(REMEMBERED)(self._residuals)
+        self.space = space
+        self.residuals = lru_cache(REMEMBERED)(self._residuals)
         listed = given if isinstance(given, list | tuple) else [given]
         self._limits = [_limit(each, f"constraints[{index}]", space) for index, each in enumerate(listed)]
         draws = [space.decode(point) for point in np.random.default_rng(0).random((SAMPLES, space.dimension))]
         self._sizes = [len(self._output(index, draws[0])) for index in range(len(listed))]
         low, high = np.concatenate([self._ends(index) for index in range(len(listed))], axis=1)
-        above, below = np.flatnonzero(high < np.inf), np.flatnonzero((low > -np.inf) & (low < high))
-        self._rows, self._ends_at = np.concatenate([above, below]), np.concatenate([high[above], low[below]])
+        above = np.flatnonzero(high < np.inf)
+        below = np.flatnonzero((low > -np.inf) & (low < high))
+        self._rows = np.concatenate([above, below])
+        self._ends_at = np.concatenate([high[above], low[below]])
         self._signs = np.repeat([1.0, -1.0], [len(above), len(below)])
         self.equal = (low == high)[self._rows]
         self.scales = np.array([_typical(column) for column in np.transpose([self.residuals(at) for at in draws])])
@@ -75,7 +79,7 @@ class Constraints:
             return np.inf
 
     def fault(self, design: Design) -> str:
-        """The worst breach, in words."""
+        """The worst violation, in words."""
         worst = self.excess(design).argmax()
         index = np.searchsorted(np.cumsum(self._sizes), self._rows[worst], side="right")
         return f"x = {self.space.x(design)} breaks constraints[{index}] by {abs(self.residuals(design)[worst]):.3g}"
@@ -85,7 +89,8 @@ class Constraints:
         at = self.space.snap(point)
         residuals = self.residuals(self.space.decode(at))
         nudged = at + np.diag(np.where(at < 0.5, DIFFERENCE, -DIFFERENCE))[self.space.continuous]
-        slopes, counts = np.zeros((len(at), len(residuals))), np.zeros((len(at), 1))
+        slopes = np.zeros((len(at), len(residuals)))
+        counts = np.zeros((len(at), 1))
         for other in [*nudged, *self.space.neighbors(at)]:
             gene = (other - at).argmax() if (other > at).any() else (other - at).argmin()
             slopes[gene] += (self.residuals(self.space.decode(other)) - residuals) / (other - at)[gene]
@@ -110,7 +115,8 @@ class Constraints:
         return output.astype(float)
 
     def _ends(self, index: int) -> Array:
-        limit, size = self._limits[index], self._sizes[index]
+        limit = self._limits[index]
+        size = self._sizes[index]
         if not {np.size(limit.low), np.size(limit.high)} <= {1, size}:
             raise ValueError(f"constraints[{index}] gives {size} numbers, but its limits are {limit[1:]}")
         low, high = ends = np.array([np.broadcast_to(np.ravel(end), size) for end in limit[1:]], dtype=float)

@@ -61,10 +61,9 @@ class Goal:
         self._returned = self._returned if partial else layout
         return verdict
 
-    def forget(self) -> None:
-        """Let the next outputs fix the form anew."""
-        self.form = None
-        self._returned = None
+    def anew(self) -> "Goal":
+        """The same goal, before it had judged anything."""
+        return Goal(self.space, self.question, self.sign < 0)
 
     def modelled_outputs(self, outputs: Outputs) -> Array:
         """The archive's row for outputs that have been judged."""

@@ -18,7 +18,8 @@ ATTEMPTS = ((1, 1e-12), (1, 1e-8), (1, 1e-4), (0.3, 0), (0.03, 0))
 # also where constraints repeat or contradict each other.
 GIVE = 1e-5
 # Before a problem is called impossible: the random points to look at, and how many of them to repair.
-DRAWS, REPAIRS = 2000, 30
+DRAWS = 2000
+REPAIRS = 30
 
 
 @np.errstate(all="ignore")
@@ -40,7 +41,8 @@ def starting_design(constraints: Constraints, design: Design) -> Design:
 @np.errstate(all="ignore")
 def check_possible(constraints: Constraints) -> None:
     """Raise a ValueError unless some design can be found that meets the constraints."""
-    space, tried = constraints.space, []
+    space = constraints.space
+    tried = []
     draws = space.scan(np.random.default_rng(0))
     points = draws if space.size <= MAX_ENUMERATED else itertools.islice(draws, DRAWS)
     for count, point in enumerate(points):
@@ -55,17 +57,19 @@ def check_possible(constraints: Constraints) -> None:
 
 
 def _descend(constraints: Constraints, start: Array) -> Array:
-    def breach(point: Array) -> float:
+    def violation(point: Array) -> float:
         return float(np.linalg.norm(constraints.excess(constraints.space.decode(point))))
 
-    point, left = start, breach(start)
+    point = start
+    left = violation(start)
     for _ in range(ITERATIONS):
         if left == 0:
             break
         before = left
         for move in _moves(constraints, constraints.space.snap(point), start):
-            if (after := breach(move)) < left:
-                point, left = move, after
+            if (after := violation(move)) < left:
+                point = move
+                left = after
             if left < before / 2:
                 break
         if not left < before:
@@ -90,8 +94,11 @@ def _newton(residuals: Array, jacobian: Array, equal: Array, point: Array, margi
     """The shortest step within the cube that meets the linearised constraints."""
     lengths = np.linalg.norm(jacobian, axis=1)
     live = lengths > 0
-    rows, gaps, equal = jacobian[live] / lengths[live, None], residuals[live] / lengths[live], equal[live]
-    rows, gaps = np.vstack([rows, -rows[equal]]), np.concatenate([gaps + margin * ~equal, -gaps[equal]])
+    rows = jacobian[live] / lengths[live, None]
+    gaps = residuals[live] / lengths[live]
+    equal = equal[live]
+    rows = np.vstack([rows, -rows[equal]])
+    gaps = np.concatenate([gaps + margin * ~equal, -gaps[equal]])
     walls = np.eye(len(point), len(point) + len(rows))
     system = np.vstack([np.hstack([-rows, GIVE * np.eye(len(rows))]), walls, -walls])
     return _shortest(system, np.concatenate([gaps, -point, point - 1]))[: len(point)]

@@ -4,27 +4,20 @@ genes   a variable's coordinates in the cube: none if it is fixed, one for a num
 level   its value in hashable form: the number itself, or the index of the chosen option
 """
 
-import itertools
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real as Number
 from typing import Any
 
-import numpy as np
-
-from samea.support.labels import label, unhidden_label
-from samea.support.text import fold
+from samea.problem.choice import Choice as Choice
 
 # Undoing a step in floating point lands this close to a whole number of steps.
 STEP_TOLERANCE = 1e-9
 # A measurement counts as made at a fixed variable's value if it is off by less than this share.
 NEARLY_FIXED = 0.01
-# Each option is a dimension of the search.
-MAX_OPTIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -67,7 +60,8 @@ class Real:
     def decode(self, genes: Sequence[float]) -> float:
         if not genes:
             return self._after(0)
-        gene, (start, span) = genes[0], self._axis
+        gene = genes[0]
+        (start, span) = self._axis
         value = math.exp(start + gene * span) if self.log else start + gene * span
         if self.step is not None:
             return self._after(min(max(round((value - self.low) / self.step), 0), int(self.size) - 1))
@@ -134,7 +128,8 @@ class Real:
     @cached_property
     def _axis(self) -> tuple[float, float]:
         """The start and length of the searched interval, padded so that the end values get a whole cell."""
-        low, high = float(self.low), float(self.high)
+        low = float(self.low)
+        high = float(self.high)
         if self.step is not None:
             high = self._after(int(self.size) - 1) + self.step / 2
             low = max(low - self.step / 2, low / 2) if self.log else low - self.step / 2
@@ -159,95 +154,4 @@ class Integer(Real):
         return int(self.low) + steps
 
 
-@dataclass(frozen=True)
-class Choice:
-    """One of some objects, in no order. The function gets the very object."""
-
-    options: tuple[Any, ...]
-
-    def __init__(self, options: Iterable[Any]) -> None:
-        if isinstance(options, str | set | frozenset):
-            raise ValueError(f"give the options of a choice as a list, not as {options!r}")
-        object.__setattr__(self, "options", tuple(itertools.islice(options, MAX_OPTIONS + 1)))
-        if len(self.options) > MAX_OPTIONS:
-            raise ValueError(
-                f"a choice takes at most {MAX_OPTIONS} options: if they have an order, use an Integer as their index"
-            )
-        if not self.options:
-            raise ValueError("a choice needs at least one option")
-        for index, option in enumerate(self.options):
-            if any(type(option) is type(other) and _equal(option, other) for other in self.options[:index]):
-                raise ValueError(f"the option {option!r} is listed twice")
-
-    @property
-    def size(self) -> float:
-        return len(self.options)
-
-    @property
-    def width(self) -> int:
-        """One gene an option puts all options equally far apart; two options need only one."""
-        return len(self.options) if len(self.options) > 2 else len(self.options) - 1
-
-    def levels(self) -> list[float]:
-        return list(range(len(self.options)))
-
-    def decode(self, genes: Sequence[float]) -> float:
-        return genes.index(max(genes)) if len(genes) > 1 else int(sum(genes) > 0.5)
-
-    def encode(self, level: float) -> list[float]:
-        return [float(level)] if self.width == 1 else [float(gene == level) for gene in range(self.width)]
-
-    def rounded(self, level: float) -> float:
-        return level
-
-    def neighbors(self, level: float) -> list[float]:
-        return [other for other in self.levels() if other != level]
-
-    def value(self, level: float) -> Any:
-        return self.options[int(level)]
-
-    def level(self, value: Any) -> float:
-        matches = [index for index, option in enumerate(self.options) if _equal(option, value)]
-        if not matches:
-            raise ValueError(f"{value!r} is not one of {list(self.options)}")
-        return min(matches, key=lambda index: type(self.options[index]) is not type(value))  # True equals 1.
-
-    def measured(self, value: Any) -> float:
-        """The level of an option, or of the text that a journal or a table has for it."""
-        try:
-            return self.level(value)
-        except ValueError:
-            if (level := self.spelt(value)) is None:
-                raise ValueError(f"{value!r} is not one of {list(map(label, self.options))}") from None
-            return level
-
-    def spelt(self, text: Any) -> float | None:
-        """The level of the one option that this text stands for."""
-        matches = [level for level, option in enumerate(self.options) if _spells(text, option)]
-        return matches[0] if len(matches) == 1 else None
-
-    def takes(self, level: float) -> bool:
-        return True
-
-    spans = takes
-
-    def reaches(self, level: float, widths: float) -> bool:
-        return True
-
-
 Variable = Real | Choice
-
-
-def _spells(text: Any, option: Any) -> bool:
-    if not isinstance(text, str):
-        return option is None and isinstance(text, float) and math.isnan(text)  # As pandas has None.
-    if isinstance(option, Number) and re.fullmatch(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?", text):
-        return float(text.replace(",", ".")) == option
-    spellings = [label(option), unhidden_label(option), "" if option is None else option]
-    return any(fold(text) == fold(str(spelling)) for spelling in spellings)
-
-
-def _equal(one: Any, other: Any) -> bool:
-    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
-        return np.array_equal(one, other)
-    return one is other or (one == other) is True or (one == other) is np.True_

@@ -47,7 +47,8 @@ class Failures:
         numbers = streak(ledger, trial)
         limit = self._limit or _unlikely(ledger.failures - len(numbers), ledger.spent - len(numbers))
         if numbers and len(numbers) >= limit and not self.verdict:
-            self._first_suspect, self.verdict = min(numbers), _broken(len(numbers), trial, report)
+            self._first_suspect = min(numbers)
+            self.verdict = _broken(len(numbers), trial, report)
 
     def suspects(self, ledger: Ledger, spent: bool) -> list[Trial]:
         """The failures that may be the function's fault and not their points', so that a resume should void them."""

@@ -97,11 +97,13 @@ def optimize(
     """
     from samea.search.strategies import resolve  # The command line reads this signature without loading scikit-learn.
 
-    space, call = Space(bounds), Call(options.function("f", f), args if isinstance(args, tuple) else (args,))
+    space = Space(bounds)
+    call = Call(options.function("f", f), args if isinstance(args, tuple) else (args,))
     if isinstance(f, Program):
         space = Space(f.bounds_as_written(space))
         objective, subject_to = _with_defaults(f.question(), objective, subject_to)
-    stopping, failures = Stopping(target, max_time, callback), Failures(on_error, max_failures)
+    stopping = Stopping(target, max_time, callback)
+    failures = Failures(on_error, max_failures)
     batch = None if batch is None else options.whole("batch", batch, least=1)
     shown = watched() if progress is None else options.flag("progress", progress)
     callers = make_workers(call, space, workers, timeout)

@@ -15,7 +15,8 @@ from samea.trials.trial import Report, Trial
 logger = logging.getLogger("samea")
 
 # A streak is suspect if it is this long, and the failure rate before it gives it less than this chance.
-SHORTEST, CHANCE = 3, 1e-3
+SHORTEST = 3
+CHANCE = 1e-3
 SURROUNDINGS = re.compile(
     r"no space left|dis[kc] (is )?full|dis[kc] quota|licen[sc]|flexlm|connection|unreachable|stale file|"
     r"too many open files|read-only file system|input/output error|temporarily unavailable",
@@ -63,14 +64,23 @@ class Outage:
         """Once the outage is over, the trials to run again."""
         if self.going_on:
             return []
-        numbers, self._reopened = self._reopened, []
+        numbers = self._reopened
+        self._reopened = []
         return list(filter(None, map(self._engine.ledger.pending.get, numbers)))
+
+    def unresolved(self) -> list[Trial]:
+        """A suspect streak that the run has ended too soon to explain."""
+        failures = self._failures()
+        return failures if len(failures) >= SHORTEST else []
 
     def hear(self, trial: Trial, report: Report) -> None:
         if self._probe and trial.id == self._probe[0]:
             original = self._probe[1]
             self._probe = None
-            self._after_failed_point(trial, original) if original.failed else self._after_good_point(trial, report)
+            if original.failed:
+                self._after_failed_point(trial, original)
+            else:
+                self._after_good_point(trial, report)
         elif trial.failed and self.going_on:
             self._strike([trial])
         elif trial.failed and self._suspect is None and self._is_suspect(trial):

@@ -18,7 +18,9 @@ class Progress:
     def __init__(self, engine: Engine, stopping: Stopping) -> None:
         from tqdm import tqdm
 
-        self._engine, self._stopping, self._before = engine, stopping, engine.ledger.spent
+        self._engine = engine
+        self._stopping = stopping
+        self._before = engine.ledger.spent
         self._bar = tqdm(total=engine.budget, initial=self._before, bar_format=LAYOUT, miniters=1)
         self._bar.set_postfix_str(self._status())
 

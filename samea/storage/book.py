@@ -132,11 +132,13 @@ class Book:
 
     def _judge(self, trial: Trial, report: Report, reached: Design | None, correcting: bool) -> Verdict:
         """A result that does not fit was paid for too, so it is written down before the error is raised."""
+        goal = self.ledger.goal
         if correcting and not any(other.value is not None and other is not trial for other in self.ledger.history):
-            self.ledger.goal.forget()  # The form of the results may be the very slip that is being corrected.
+            self.ledger.goal = goal.anew()  # The form of the results may be the very slip that is being corrected.
         try:
             return self.ledger.judge(trial, report, None if reached is None else self.ledger.space.x(reached))
         except (BadQuestion, BadReturn) as error:
+            self.ledger.goal = goal
             if not correcting and reached is None:
                 trial.report = report
                 cause = self._secrets.hide(f"{type(error).__name__}: {error}")

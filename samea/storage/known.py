@@ -78,7 +78,8 @@ def _rows(source: Any, ledger: Ledger, assume: Mapping[str, float]) -> list[Row]
 
 
 def _too_far(levels: Design, ledger: Ledger) -> str | None:
-    space, constraints = ledger.space, ledger.constraints
+    space = ledger.space
+    constraints = ledger.constraints
     if not informs(space, levels, 0.0):
         return space.fault(levels)
     if constraints and not informs(space, levels, constraints.worst_excess(levels)):

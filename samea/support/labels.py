@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from samea.support.secrets import HIDDEN, digest, held_by, without
+from samea.support.secret_finding import HIDDEN, held_by
+from samea.support.secrets import digest, without
 
 Label = str | int | float | bool | None
 

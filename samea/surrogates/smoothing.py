@@ -18,7 +18,8 @@ def smoothed(X: Array, y: Array) -> tuple[Array, Array]:
     t, offset, spread = standardise(y)
     Z = _whitened(X)
     process = cold(Evidence(Z, t, Gaussian(), _prior(Z.shape[1])))
-    noise, size = np.exp(process.logs[-1]), len(t)
+    noise = np.exp(process.logs[-1])
+    size = len(t)
     for_ones = dpotrs(process.factor, np.ones(size), lower=True)[0]
     precisions = dpotri(process.factor, lower=True)[0].diagonal() - for_ones**2 / for_ones.sum()
     variances = process.amplitude * size / (size - 1) * noise * np.maximum(1 - noise * precisions, 1 / size)

@@ -5,9 +5,9 @@ import numpy as np
 from samea.problem.form import Verdict
 from samea.problem.outputs import Layout
 from samea.support.arrays import Array
-from samea.trials.answer import shows_noise
 from samea.trials.ledger import Ledger
 from samea.trials.noise import estimates, nearest_rows
+from samea.trials.scatter import shows_noise
 from samea.trials.trial import Report, Trial
 
 # Another processor or library moves a number by this share of itself, or by this share of its usual size.

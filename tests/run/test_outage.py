@@ -88,3 +88,12 @@ def test_a_region_that_fails_is_learnt_within_the_budget(run, error):
     assert len(calls) == result.nfev == 40
     assert sum(trial.origin == "check" for trial in result.history) <= 4
     assert all(trial.failed == (trial.x[0] > 0.5) for trial in result.history)
+
+
+def test_a_suspect_streak_at_which_the_run_is_stopped_is_not_learnt(run):
+    def stop(result):
+        if result.nfev == 23:
+            raise StopIteration
+
+    assert sum(trial.failed for trial in run(Simulator(range(20, 99)), callback=stop).history) == 3
+    assert not any(trial.failed for trial in run(Simulator()).history)

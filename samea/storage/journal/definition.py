@@ -70,7 +70,8 @@ def _change(key: str, before: Any, now: Any) -> str:
         state = "is new" if before is None else "is gone" if now is None else "has other content"
         return f"its {key} {state}"
     shown = reprlib.Repr()
-    shown.maxstring, shown.maxlist = 200, 50
+    shown.maxstring = 200
+    shown.maxlist = 50
     return f"its {key} was {shown.repr(before)} and is now {shown.repr(now)}"
 
 

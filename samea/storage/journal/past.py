@@ -112,7 +112,8 @@ class Past:
         for record in [*self.records.values(), None]:
             if record is None or isinstance(record, Start):
                 doubtful |= own if checking else set()
-                own, checking = set(), False
+                own = set()
+                checking = False
             elif isinstance(record, Tell | Known):
                 own.add(record.id)
             elif isinstance(record, Checking):
