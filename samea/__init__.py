@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from samea.errors import BadQuestion as BadQuestion
     from samea.errors import BadReturn as BadReturn
     from samea.errors import EvaluationFailed as EvaluationFailed
+    from samea.errors import FunctionChanged as FunctionChanged
     from samea.errors import Interrupted as Interrupted
     from samea.errors import JournalError as JournalError
     from samea.errors import SameaError as SameaError
@@ -41,6 +42,7 @@ _HOMES = {
     "Choice": "problem.variables",
     "Command": "evaluation.command.program",
     "EvaluationFailed": "errors",
+    "FunctionChanged": "errors",
     "Integer": "problem.variables",
     "Interrupted": "errors",
     "JournalError": "errors",

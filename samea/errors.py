@@ -26,6 +26,10 @@ class JournalError(SameaError, RuntimeError):
     """The journal cannot be read, written or resumed. The file is as it was."""
 
 
+class FunctionChanged(JournalError):
+    """The check call did not give what a journal or a known run has recorded, so `result` is of another function."""
+
+
 class WorkersLost(SameaError, RuntimeError):
     """The workers can run no more trials. `crashed` says that a running trial may be the cause."""
 

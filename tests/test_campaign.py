@@ -94,6 +94,7 @@ def test_a_withdrawn_trial_counts_for_nothing_until_it_is_taken_back(session, ag
         optimizer.withdraw(trial)
     assert story(agreed(optimizer))[1:3] == ([], 1)
     optimizer = session(max_evals=3)
+    assert optimizer.ledger.withdrawn[wrong.id].outputs == wrong.outputs == 1
     with pytest.raises(ValueError, match="withdrawn"):
         optimizer.tell(cancelled.id, 0.5)
     optimizer.tell(cancelled.id, 0.5, replace=True)

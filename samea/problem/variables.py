@@ -101,7 +101,7 @@ class Real:
         """The level of a value that was measured, which may lie off the steps or outside the bounds."""
         if not isinstance(value, (float, Number)) or not math.isfinite(value):
             raise ValueError(f"{value!r} is not a number")
-        return self.level(value) if self.takes(float(value)) else float(value)
+        return self.level(value) if self.step and self.takes(float(value)) else float(value)
 
     def takes(self, level: float) -> bool:
         if not self.low <= level <= self.high:

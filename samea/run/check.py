@@ -6,7 +6,7 @@ Reading the function's source cannot tell, since it may depend on any file, modu
 import logging
 
 from samea.engine import Engine
-from samea.errors import EvaluationFailed, JournalError
+from samea.errors import EvaluationFailed, FunctionChanged
 from samea.storage.journal.events import Checking
 from samea.trials.agreement import Agreement
 from samea.trials.trial import CHECK, Report, Trial
@@ -83,7 +83,7 @@ class Check:
         fact = f"at x = {trial.x}, {source} has {agreement.difference()}"
         ending = f"Nothing is lost. {remedy}, or if the old values still hold, set keep_trials=True."
         if last.error is None:
-            return JournalError(f"The function has changed: {fact}. {ending} If it is noisy, set noisy=True.")
+            return FunctionChanged(f"The function has changed: {fact}. {ending} If it is noisy, set noisy=True.")
         error = EvaluationFailed(f"The function fails where it once worked: {fact}\nMend it and run again. {ending}")
         error.__cause__ = last.exception
         return error

@@ -127,7 +127,10 @@ class Ledger:
         self.stale = True
 
     def withdraw(self, trial: Trial) -> None:
+        """It keeps its report, by which the same result is recognised if it is handed in again."""
+        report = trial.report
         self.reopen(trial)
+        trial.report = report
         self.withdrawn[trial.id] = self.trials.pop(trial.id)
 
     def refresh(self) -> None:

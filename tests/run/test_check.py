@@ -242,7 +242,7 @@ def test_a_function_that_fails_where_it_worked_stops_the_run(run, path):
 def test_known_points_of_another_function_are_refused(run, path, tmp_path, as_result):
     other = run(Bowl(), journal=tmp_path / "other.jsonl")
     known = other if as_result else tmp_path / "other.jsonl"
-    with pytest.raises(samea.JournalError, match=r"the known run has value = 1.*Leave out known"):
+    with pytest.raises(samea.FunctionChanged, match=r"the known run has value = 1.*Leave out known"):
         run(Bowl(7), known=known)
     assert run(Bowl(7)).x[0] == pytest.approx(7, abs=0.01)
     assert len(samea.load(path).history) == 12

@@ -165,3 +165,13 @@ def test_a_new_variable_joins_a_table(tmp_path, text):
     for known in (table(tmp_path, text), ([[0.5]], [1]), ([{"a": 0.5}], [1])):
         optimizer = samea.Optimizer({"E": (100, 300), "a": (0, 1)}, known=known, assume={"E": 210})
         assert optimizer.result().x == {"E": 210, "a": 0.5}
+
+
+def test_a_command_s_journal_is_judged_by_today_s_limit(tmp_path):
+    def sized(least, **options):
+        size = {"pattern": "(.+)", "min": least}
+        command = samea.Command(["echo", "{a}"], constraints={"size": size}, here=tmp_path)
+        return run(command, {"a": (0, 10)}, **options)
+
+    assert sized(3, journal=tmp_path / "run.jsonl", x0={"a": 3}).fun == 3
+    assert sized(6, known=tmp_path / "run.jsonl", max_evals=1).fun >= 6

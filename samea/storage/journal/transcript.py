@@ -1,5 +1,6 @@
 """Enters a journal's events in a ledger, as today's variables and question see them."""
 
+from functools import cached_property
 from numbers import Real as Number
 from typing import Any
 
@@ -48,7 +49,7 @@ class Transcript:
         if isinstance(event, Ask):
             self._open(event, event.origin).predicted = event.predicted
         elif isinstance(event, Withdraw):
-            self.ledger.withdraw(self.ledger.trials[event.ids[0]])
+            self._withdraw(self.ledger.trials[event.ids[0]])
         elif isinstance(event, Known):
             trial = self._open(event, KNOWN)
             trial.borrowed = bool(event.borrowed)
@@ -75,11 +76,24 @@ class Transcript:
             self.ledger.open_outside(self._foreign(x), origin) if levels is None else self.ledger.bring(levels, origin)
         )
 
-    def _tell(self, trial: Trial, tell: Tell) -> Trial | None:
+    @cached_property
+    def _last_tells(self) -> dict[int, Tell]:
+        return {tell.id: tell for tell in self._past.every(Tell)}
+
+    def _withdraw(self, trial: Trial) -> None:
+        if tell := self._last_tells.get(trial.id):
+            self._move(trial, tell)
+            trial.report = tell.report()
+        self.ledger.withdraw(trial)
+
+    def _move(self, trial: Trial, tell: Tell) -> None:
         if tell.x is not None:
             x = self.complete(tell.x)
             levels = self._spelling.levels(x)
             self.ledger.move(trial, levels, self._foreign(x) if levels is None else None)
+
+    def _tell(self, trial: Trial, tell: Tell) -> Trial | None:
+        self._move(trial, tell)
         report = tell.report()
         try:
             self.ledger.close(trial, report)
