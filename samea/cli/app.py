@@ -18,6 +18,12 @@ MaxEvals = Annotated[int | None, Option(help="The budget, the journal's trials i
 Strategy = Annotated[str | None, Option(help="A strategy's name, such as auto or sama-rbf.")]
 KeepTrials = Annotated[bool | None, Option("--keep-trials", help="Keep the trials of a changed problem.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Words = Annotated[list[str] | None, Argument(metavar="[VALUE] [NAME=VALUE]...", help="What was measured.")]
+Constraints = Annotated[list[str] | None, Option(metavar="NUMBER", help="Holds if <= 0. Give one for each.")]
+Failure = Annotated[str | None, Option(metavar="CAUSE", help="Why there is no value.")]
+Seconds = Annotated[float | None, Option(help="How long the evaluation took.")]
+
+NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # Or they would pass for options.
 
 
 def _print_version(wanted: bool) -> None:
@@ -76,40 +82,83 @@ def ask(
     file: ProblemFile,
     count: Annotated[int, Option("--count", "-n", min=1, help="How many points.")] = 1,
     pending: Annotated[bool, Option("--pending", help="List the open trials, and make no new one.")] = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write a .csv or .xlsx sheet to fill in.")] = None,
     csv: Annotated[bool, Option("--csv", help="Print a table.")] = False,
     max_evals: MaxEvals = None,
     strategy: Strategy = None,
     journal: Journal = None,
     keep_trials: KeepTrials = None,
 ) -> None:
-    """Print points to evaluate, one line of JSON each.
+    """Give points to evaluate, as lines of JSON or as a sheet.
 
     The exit code is 4 if there is none left.
     """
-    from samea.cli import running
+    from samea.cli.campaign import commands
 
     overrides = {"max_evals": max_evals, "strategy": strategy, "journal": journal, "keep_trials": keep_trials}
-    running.ask(file, 0 if pending else count, csv, **overrides)
+    commands.ask(file, 0 if pending else count, csv, output, **overrides)
 
 
-@app.command(context_settings={"ignore_unknown_options": True})  # Or a negative value would pass for an option.
+@app.command(context_settings=NEGATIVE_NUMBERS)
 @explained()
 def tell(
     file: ProblemFile,
-    trial: Annotated[int, Argument(metavar="ID", help="The id that ask printed.")],
-    value: Annotated[str | None, Argument(metavar="VALUE", help="What was measured.")] = None,
-    constraint: Annotated[list[str] | None, Option(metavar="NUMBER", help="Holds if <= 0. Give one for each.")] = None,
-    failed: Annotated[str | None, Option(metavar="CAUSE", help="Why there is no value.")] = None,
-    seconds: Annotated[float | None, Option(help="How long the evaluation took.")] = None,
+    source: Annotated[str, Argument(metavar="ID|SHEET", help="The id that ask gave, or a sheet that is filled in.")],
+    words: Words = None,
+    constraint: Constraints = None,
+    failed: Failure = None,
+    seconds: Seconds = None,
+    replace: Annotated[bool, Option("--replace", help="Correct what was told before.")] = False,
     journal: Journal = None,
 ) -> None:
-    """Record what a point gave.
+    """Record what a point gave, or a whole sheet.
 
-    Telling the same twice is harmless; telling something else is an error.
+    Give a variable too, as heat=2.45, if it was not as asked. Telling the same twice is harmless; telling something
+    else needs --replace.
     """
-    from samea.cli import running
+    from samea.cli.campaign import commands
+    from samea.cli.campaign.words import Typed
 
-    running.tell(file, trial, running.outcome(value, constraint or [], failed), seconds, journal)
+    typed = Typed(words or [], constraint or [], failed, seconds)
+    if source.isdecimal():
+        commands.tell(file, int(source), typed, replace, journal)
+    elif typed == Typed([], [], None, None):
+        commands.tell_sheet(file, Path(source), replace, journal)
+    else:
+        raise ValueError(f"give a trial's id before its result, not {source!r}; a sheet is given by itself")
+
+
+@app.command(context_settings=NEGATIVE_NUMBERS)
+@explained()
+def add(
+    file: ProblemFile,
+    words: Words = None,
+    constraint: Constraints = None,
+    failed: Failure = None,
+    seconds: Seconds = None,
+    journal: Journal = None,
+) -> None:
+    """Record a measurement that nobody asked for.
+
+    Give every variable and the result, as in heat=80 minutes=20 value=52.
+    """
+    from samea.cli.campaign import commands
+    from samea.cli.campaign.words import Typed
+
+    commands.add(file, Typed(words or [], constraint or [], failed, seconds), journal)
+
+
+@app.command()
+@explained()
+def withdraw(
+    file: ProblemFile,
+    trials: Annotated[list[int], Argument(metavar="ID...", help="The trials' ids.")],
+    journal: Journal = None,
+) -> None:
+    """Cancel open trials, or strike out results."""
+    from samea.cli.campaign import commands
+
+    commands.withdraw(file, trials, journal)
 
 
 @app.command()

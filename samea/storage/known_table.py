@@ -1,27 +1,22 @@
 """Known evaluations from a table whose columns are named as in `Result.to_frame`."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from samea.problem.outputs import UNNAMED, entry_name
+from samea.problem.outputs import UNNAMED
 from samea.problem.question import Question
 from samea.problem.space import Space
 from samea.problem.variables import Choice, Variable
 from samea.storage.tables import column, heading, numbers
+from samea.storage.tables.arrays import Arrays, array_headings, block
 from samea.support.arrays import Array
 from samea.support.spelling import unknown
 from samea.support.text import fold
 from samea.trials.table import DETAILS
 from samea.trials.trial import Outcome, Report
-
-ENTRY = re.compile(r"(.*?)\s*((?:\[\d+\])*)", re.DOTALL)
-
-Arrays = dict[str, dict[tuple[int, ...], Any]]  # For each name, the heading of each entry by its position.
 
 
 def entries(
@@ -30,13 +25,13 @@ def entries(
     """For each row: where it stands, its x and what that gave."""
     inputs = [_input(table, name, own, assume.get(name)) for name, own in zip(space.names, space.variables)]
     taken = {cells.name for cells in inputs}
-    arrays = _arrays([title for title in table.columns if title not in taken])
+    arrays = array_headings([title for title in table.columns if title not in taken])
     headings = _output_headings(table, arrays, question)
-    outputs = {name: _block(table, own, arrays[own]) for name, own in headings.items()}
+    outputs = {name: block(table, own, arrays[own]) for name, own in headings.items()}
     constraints = _constraints(table, arrays, list(headings.values()))
     bare = question.objective is None or (list(outputs) == [UNNAMED] and UNNAMED not in question.keys)
     for row, (line, x) in enumerate(zip(table.index, zip(*(cells.tolist() for cells in inputs)))):
-        own = {name: block[row] for name, block in outputs.items()}
+        own = {name: rows[row] for name, rows in outputs.items()}
         outcome = Outcome(next(iter(own.values())) if bare else own, constraints[row])
         yield f"{table.index.name or 'row'} {line}", x, Report.of(outcome)
 
@@ -54,14 +49,6 @@ def _input(table: pd.DataFrame, name: str, variable: Variable, assumed: float | 
 
 def _is_empty(cell: Any) -> bool:
     return cell == "" if isinstance(cell, str) else isinstance(cell, float) and np.isnan(cell)
-
-
-def _arrays(headings: list[Any]) -> Arrays:
-    arrays: Arrays = defaultdict(dict)
-    for title in headings:
-        name, indices = ENTRY.fullmatch(str(title)).groups()  # type: ignore[union-attr]
-        arrays[name][tuple(map(int, re.findall(r"\d+", indices)))] = title
-    return dict(arrays)
 
 
 def _output_headings(table: pd.DataFrame, arrays: Arrays, question: Question) -> dict[str, str]:
@@ -98,16 +85,4 @@ def _constraints(table: pd.DataFrame, arrays: Arrays, outputs: list[str]) -> Arr
     name = next((own for own in arrays if fold(own) == "constraints"), None)
     if name is None or () in arrays[name] or any(own.startswith("info.") for own in outputs):
         return np.empty((len(table), 0))
-    return _block(table, name, arrays[name])
-
-
-def _block(table: pd.DataFrame, name: str, headings: dict[tuple[int, ...], Any]) -> Array:
-    """One array for each row of the table."""
-    if len({len(place) for place in headings}) > 1:
-        raise ValueError(f"the columns of {name} have different numbers of indices")
-    shape = tuple(max(indices) + 1 for indices in zip(*headings))
-    for place in np.ndindex(shape):
-        if place not in headings:
-            raise ValueError(f"the column {entry_name(name, place)} is missing")
-    cells = [numbers(table[headings[place]]) for place in np.ndindex(shape)]
-    return np.transpose(cells).reshape(len(table), *shape)
+    return block(table, name, arrays[name])

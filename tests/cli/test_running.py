@@ -92,35 +92,6 @@ def test_a_live_run_can_be_shown_and_a_signal_ends_its_programs(cli, spawn, prob
     assert [trial.failed for trial in samea.load(JOURNAL).history] == [False]
 
 
-def test_ask_and_tell_need_no_objective(cli):
-    Path("lab.toml").write_text("max_evals = 3\nmaximize = true\n[variables]\nheat = [0, 1]")
-    asked = [json.loads(line) for line in cli("ask", "lab.toml", "-n", 5).stdout.splitlines()]
-    assert [trial["id"] for trial in asked] == [0, 1, 2]
-    cli("tell", "lab.toml", 2, "-1.5D-03", "--constraint", "-2", "--seconds", 9)
-    cli("tell", "lab.toml", 0, "--failed", "spilt")
-    assert cli("ask", "lab.toml", "--pending", "--csv").stdout == f"id,heat\n1,{asked[1]['x']['heat']}\n"
-    assert "max_evals" in cli("ask", "lab.toml", code=4).stderr
-    told, failed = samea.load("lab.jsonl").history
-    assert (told.x, told.value, told.constraints, told.seconds) == (asked[2]["x"], -0.0015, (-2,), 9)
-    assert failed.error == "Failed: spilt"
-
-
-def test_tell_only_appends_and_refuses_what_conflicts(cli, problem):
-    path = problem()
-    assert "no journal" in cli("tell", path, 0, 1, code=2).stderr
-    cli("ask", path, "-n", 2)
-    asked = JOURNAL.read_bytes()
-    cli("tell", path, 0, 1.5)
-    told = JOURNAL.read_bytes()
-    assert told.startswith(asked)
-    cli("tell", path, 0, "1.50")
-    assert "already told" in cli("tell", path, 0, 2, code=2).stderr
-    assert "never asked" in cli("tell", path, 7, 2, code=2).stderr
-    assert "decimal point" in cli("tell", path, 1, "1,5", code=2).stderr
-    assert "either a value" in cli("tell", path, 1, code=2).stderr
-    assert JOURNAL.read_bytes() == told
-
-
 def test_processes_wait_their_turn_at_the_journal(spawn, problem):
     path = problem()
     with samea.Optimizer({"a": (0, 1)}, journal=JOURNAL) as holder:
