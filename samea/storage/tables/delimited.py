@@ -28,10 +28,15 @@ def split(content: str) -> tuple[Rows, str]:
     separator = declared[1] if declared else _separator(content)
     reader = _reader(io.StringIO(DECLARED.sub("", content)), separator, strict=True)
     try:
-        rows: Rows = {reader.line_num: [_plain(cell) for cell in row] for row in reader}  # noqa: B035
+        rows: Rows = {reader.line_num: [plain(cell) for cell in row] for row in reader}  # noqa: B035
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}. Is a quotation mark unpaired?") from None
     return {line: row for line, row in rows.items() if filled(row)}, separator
+
+
+def plain(cell: str) -> str:
+    """A cell's text without the apostrophes of `to_csv`, which a spreadsheet keeps even in a workbook."""
+    return DEFUSED.sub(r"\1", unicodedata.normalize("NFC", cell)).strip()
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -68,10 +73,6 @@ def _trimmed(lines: Iterable[str]) -> Iterator[str]:
     """Between spaces, neither the margins nor a comment's mark are cells."""
     for line in lines:
         yield re.sub(r"^#\s+", "#", line.strip())
-
-
-def _plain(cell: str) -> str:
-    return DEFUSED.sub(r"\1", unicodedata.normalize("NFC", cell)).strip()
 
 
 def _defused(cell: Any) -> Any:

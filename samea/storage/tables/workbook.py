@@ -1,7 +1,6 @@
 """Excel's workbooks, as rows of cells."""
 
 import io
-import unicodedata
 import warnings
 import zipfile
 from pathlib import Path
@@ -13,6 +12,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 
 from samea.storage.tables.cells import Cell, Rows, filled
+from samea.storage.tables.delimited import plain
 
 # A workbook is held in memory, at some hundred bytes a cell.
 MAX_CELLS = 2_000_000
@@ -89,7 +89,7 @@ def _cell(cell: Any, result: Any) -> Cell:
         is_pending = cell.data_type == "f" and result.data_type == "n"
         return f"{cell.value} (a formula with no saved result)" if is_pending else ""
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return unicodedata.normalize("NFC", str(value)).strip()
+        return plain(str(value))
     if cell.number_format.endswith("%") and not cell.number_format.endswith("\\%"):
         return f"{100 * value:g}%"  # It could mean 52 or 0.52.
     return value

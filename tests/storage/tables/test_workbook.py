@@ -48,6 +48,11 @@ def test_two_worksheets_that_fit_are_named_unless_one_is_hidden(path):
     assert len(read_table(path)) == 1
 
 
+def test_a_csv_file_that_was_saved_as_a_workbook_loses_its_guarding_apostrophes(path):
+    workbook(data=[["sign", "value"], ["'+", 1]]).save(path)
+    assert read_table(path)["sign"].item() == "+"
+
+
 def test_a_merged_cell_holds_for_all_its_rows(path):
     book = workbook(data=TABLE)
     book["data"].merge_cells("A2:A3")
