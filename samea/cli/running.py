@@ -7,7 +7,7 @@ from typing import Any
 from samea.cli.exits import Code, leave
 from samea.cli.problem import Problem
 from samea.cli.viewing import print_summary
-from samea.errors import Interrupted, SameaError
+from samea.errors import FunctionChanged, Interrupted, SameaError
 from samea.evaluation.command.program import CommandFailed
 from samea.run.optimize import optimize
 
@@ -19,6 +19,8 @@ def run(file: Path, as_json: bool, **overrides: Any) -> None:
     except Interrupted as interrupt:
         print_summary(interrupt.result, as_json)
         raise leave(128 + interrupt.signal, "interrupted. The same command goes on from here.") from None
+    except FunctionChanged:  # The result so far is of the old function, so it is not shown.
+        raise
     except Exception as error:
         if (so_far := getattr(error, "result", None)) is None:
             raise

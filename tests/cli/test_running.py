@@ -120,7 +120,9 @@ def test_a_change_that_the_definition_cannot_see_stops_the_run(cli, problem, com
     path = problem(objective=f'command = [{command}]\ntemplates = ["run"]', level="2", run="cat {here}/level # {a}")
     cli("run", path)
     Path("work/level").write_text("7")
-    assert "--keep-trials" in cli("run", path, "--max-evals", 6, code=3).stderr
+    ended = cli("run", path, "--max-evals", 6, code=2)
+    assert "--keep-trials" in ended.stderr
+    assert not ended.stdout
     assert {trial.value for trial in samea.load(JOURNAL).history} == {2}
 
 
