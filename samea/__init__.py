@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from samea import plot as plot
     from samea import surrogates as surrogates
     from samea.analysis.comparison import compare_surrogates as compare_surrogates
+    from samea.analysis.explanation import explain as explain
     from samea.analysis.report import write_report as write_report
     from samea.analysis.summary import summarize as summarize
     from samea.errors import BadQuestion as BadQuestion
@@ -56,6 +57,7 @@ _HOMES = {
     "Trial": "trials.trial",
     "WorkersLost": "errors",
     "compare_surrogates": "analysis.comparison",
+    "explain": "analysis.explanation",
     "load": "storage.journal.reader",
     "optimize": "run.optimize",
     "scipy_method": "integrations.scipy",

@@ -1,5 +1,7 @@
 """Pictures of a run."""
 
-from samea.analysis.plots import convergence, variables
+from samea.analysis.plots.fit import fit
+from samea.analysis.plots.run import convergence, variables
+from samea.analysis.plots.slices import slices
 
-__all__ = ["convergence", "variables"]
+__all__ = ["convergence", "fit", "slices", "variables"]

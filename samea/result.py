@@ -67,6 +67,12 @@ class Result(OptimizeResult):
         shown = {key: value for key, value in self.items() if value is not None and key not in hidden}
         return repr(OptimizeResult(shown, history=f"{len(self.history)} trials"))
 
+    def _repr_html_(self) -> str:
+        """A notebook shows the summary. It is taken from the package's front, since analysis builds on this module."""
+        import samea
+
+        return samea.summarize(self)._repr_html_()
+
 
 def _remarks(ledger: Ledger, found: Answer | None) -> Iterator[str]:
     order = ledger.archive.order

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from samea.analysis.summary import inside
+from samea.analysis.history import inside
 from samea.result import Result
 from samea.surrogates import compare
 

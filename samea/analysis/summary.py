@@ -1,8 +1,6 @@
 """What a run found, and what to do next."""
 
 import itertools
-import math
-import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,18 +9,23 @@ from typing import Any
 
 import numpy as np
 
+from samea.analysis import html
+from samea.analysis.digits import shown
+from samea.analysis.history import gains, named
+from samea.analysis.models.sample import Sample
+from samea.analysis.section import Section
+from samea.analysis.trend import trend
 from samea.problem.outputs import Outputs, by_name
 from samea.problem.variables import Choice, Variable
 from samea.result import Result
-from samea.support.labels import label
-from samea.trials.trial import Trial
+from samea.trials.trial import ADDED, KNOWN
 
 # A variable within this share of its range from a bound sits at it: a search creeps up on a bound.
 NEAR_BOUND = 1e-3
-# A run is still improving if this last share of it gained more than SMALL_GAIN, of the value or of the whole descent.
-RECENT, SMALL_GAIN = 0.25, 1e-3
-# With fewer evaluations a variable than this, a pause in the gains says nothing.
-ENOUGH_TO_JUDGE = 10
+LISTED_LIMITS = 5
+# A notebook shows so many variables, to so many digits.
+NOTEBOOK_VARIABLES = 12
+NOTEBOOK_DIGITS = 6
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,24 +44,28 @@ class Summary:
     objective: str
     outputs: Any
     info: Any
+    limits: list[str]
     evaluations: int
     failed: int
     infeasible: int
     known: int
+    added: int
     pending: list[int]
     last_error: str | None
     at_bounds: dict[str, str]
     improving: bool | None
+    converged: bool
     recent_evaluations: int
     recent_gain: float | None
     gains: dict[str, int]
     function_seconds: float | None
     own_seconds: float | None
 
-    def facts(self) -> list[tuple[str, str]]:
-        """The figures, each with its label."""
+    def facts(self, value: str | None = None) -> list[tuple[str, str]]:
+        """The figures, each with its label. `value` is the text for the best value, if not its first eight digits."""
         facts = {
-            f"Best {self.objective}": self._best(),
+            f"Best {self.objective}": self._best(value),
+            "Limits": "\n".join(self.limits),
             "Evaluations": self._counts(),
             "Open trials": ", ".join(map(str, self.pending)),
             "Gains from": ", ".join(f"{origin} ({count})" for origin, count in self.gains.items()),
@@ -77,6 +84,8 @@ class Summary:
         if self.improving:
             change = "found the first feasible point" if self.recent_gain is None else f"gained {self.recent_gain:.3g}"
             yield f"Still improving: {recent} {change}. More evaluations are likely to help."
+        elif self.converged:
+            yield "Converged: the last steps changed next to nothing. More evaluations could only find another basin."
         elif self.improving is not None:
             gain = f"only {self.recent_gain:.3g}" if self.recent_gain else "nothing"
             yield f"Not improving: {recent} gained {gain}. The search may have settled."
@@ -92,15 +101,23 @@ class Summary:
         table = [title.ljust(width) + fact.replace("\n", "\n" + " " * width) for title, fact in rows]
         return "\n".join([*table, "", *self.advice()])
 
-    def _best(self) -> str:
+    def _repr_html_(self) -> str:
+        rows = [(name, shown(value, NOTEBOOK_DIGITS)) for name, value in self.x.items()]
+        if len(rows) > NOTEBOOK_VARIABLES:
+            rows[NOTEBOOK_VARIABLES:] = [("...", f"{len(rows) - NOTEBOOK_VARIABLES} more variables")]
+        rows = [(f"Best {self.objective}", self._best()), *rows, ("Evaluations", self._counts())]
+        return html.section(Section("", rows=rows, notes=[" ".join(self.advice())]))
+
+    def _best(self, value: str | None = None) -> str:
         if self.value is None:
             return "none"
         error = "" if self.stderr is None else f" +/- {self.stderr:.2g}"
         broken = f", INFEASIBLE by {self.maxcv:.3g}" if self.maxcv else ""
-        return f"{shown(self.value)}{error} (trial {self.trial}{broken})"
+        return f"{value or shown(self.value)}{error} (trial {self.trial}{broken})"
 
     def _counts(self) -> str:
-        known = f" and {self.known} known" if self.known else ""
+        free = {"known": self.known, "added": self.added}
+        known = "".join(f" and {count} {kind}" for kind, count in free.items() if count)
         return f"{self.evaluations}{known} ({self.failed} failed, {self.infeasible} infeasible), seed {self.seed}"
 
     def _time(self) -> str:
@@ -122,67 +139,20 @@ def summarize(result: Result) -> Summary:
         objective=result.goal.question.name,
         outputs=None if result.goal.question.objective is None else result.outputs,
         info=best and best.info,
+        limits=_limits(result),
         evaluations=result.nfev,
         failed=len(errors),
         infeasible=sum(not trial.failed and not trial.feasible for trial in history),
-        known=len(history) - result.nfev,
+        known=sum(trial.origin == KNOWN for trial in history),
+        added=sum(trial.origin == ADDED for trial in history),
         pending=[trial.id for trial in result.pending],
         last_error=errors[-1] if errors else None,
         at_bounds={name: side for name, value in x.items() if (side := _side(result.variables[name], value))},
-        **_trend(result),
+        **trend(result)._asdict(),
         gains=dict(Counter(trial.origin for _, trial in gains(result) if trial.charged).most_common()),
         function_seconds=sum(timed) if timed else None,
         own_seconds=result.own_seconds,
     )
-
-
-def named(result: Result, trial: Trial) -> dict[str, Any]:
-    x = trial.x
-    return x if isinstance(x, dict) else dict(zip(result.variables, x.tolist()))
-
-
-def costs(result: Result) -> list[int]:
-    """For each trial, the evaluations paid for up to it. Known ones are free."""
-    return list(itertools.accumulate(int(trial.charged) for trial in result.history))
-
-
-def inside(result: Result) -> list[Trial]:
-    """The trials that today's bounds allow."""
-    return [trial for trial in result.history if trial.eligible]
-
-
-def gains(result: Result) -> Iterator[tuple[int, Trial]]:
-    """Each trial that was the best feasible one in its time, with its cost."""
-    record = math.inf
-    for cost, trial in zip(costs(result), result.history):
-        if trial.feasible and trial.eligible and trial.loss < record:
-            record = trial.loss
-            yield cost, trial
-
-
-def shown(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.8g}"
-    return str(value if isinstance(value, str | int) else label(value))
-
-
-def _trend(result: Result) -> dict[str, Any]:
-    total = result.nfev
-    recent = math.ceil(RECENT * total)
-    records = list(gains(result))
-    earlier = [trial.loss for count, trial in records if count <= total - recent]
-    gain = earlier[-1] - records[-1][1].loss if earlier else None
-    # The value alone is no measure if it has a large offset, nor the descent alone if the value nears zero.
-    improving = bool(records) and (gain is None or gain > SMALL_GAIN * min(abs(earlier[-1]), _descent(result)))
-    free = sum(variable.size > 1 for variable in result.variables.values())
-    judged = result.stderr is None and total > 1 and (improving or (bool(records) and total >= ENOUGH_TO_JUDGE * free))
-    return {"improving": improving if judged else None, "recent_evaluations": recent, "recent_gain": gain}
-
-
-def _descent(result: Result) -> float:
-    """From a typical early value to the best."""
-    losses = [trial.loss for trial in inside(result) if trial.feasible]
-    return statistics.median(losses[:ENOUGH_TO_JUDGE]) - min(losses)
 
 
 def _side(variable: Variable, value: Any) -> str | None:
@@ -193,6 +163,20 @@ def _side(variable: Variable, value: Any) -> str | None:
     if gene <= NEAR_BOUND or value == variable.decode([0]):
         return "lower"
     return "upper" if gene >= 1 - NEAR_BOUND or value == variable.decode([1]) else None
+
+
+def _limits(result: Result) -> list[str]:
+    """The simulated constraints that the answer breaks, or that hold it."""
+    if result.best is None or not result.best.constraints:
+        return []
+    pairs = itertools.compress(zip(result.goal.limits, result.best.constraints), Sample(result).active)
+    lines = [
+        limit.breach(excess) if excess > 0 else f"{limit.name} is at its limit of {limit.limit:.8g}"
+        for limit, excess in sorted(pairs, key=lambda pair: pair[1] <= 0)
+    ]
+    if len(lines) > LISTED_LIMITS:
+        lines[LISTED_LIMITS:] = [f"and {len(lines) - LISTED_LIMITS} more"]
+    return lines
 
 
 def _outputs(outputs: Outputs | None) -> Iterator[str]:

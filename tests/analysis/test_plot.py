@@ -1,10 +1,13 @@
 import io
 
+import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import samea
 from samea import Outcome
+from samea.analysis.plots import style
 
 
 def drawn(axes):
@@ -49,3 +52,36 @@ def test_a_run_with_little_to_show_still_draws(told, outcomes):
     picture = io.BytesIO()
     samea.plot.convergence(told(outcomes), Figure()).savefig(picture, format="svg")
     assert b"evaluations" in picture.getvalue()
+
+
+def test_a_marker_means_the_same_in_every_picture(told):
+    def looks(result):
+        lines = samea.plot.convergence(result, Figure()).axes[0].lines
+        return {line.get_label(): (line.get_marker(), line.get_color()) for line in lines}
+
+    assert looks(told([2, 1], x0=[0.5]))["gain: initial"] == looks(told([2, 1]))["gain: initial"]
+    assert len({*style.ORIGINS.values(), style.OTHER_ORIGIN}) == len(style.ORIGINS) + 1
+
+
+def test_a_slice_follows_the_function_and_its_band_holds_it(calibration, fitted):
+    result = fitted()
+    (axes,) = samea.plot.slices(result, ["rate"], Figure()).axes
+
+    def misfit(rate):
+        return np.square((calibration.simulate(result.x | {"rate": rate}) - calibration.observed) / 0.05).sum()
+
+    line = np.array([point for point in drawn(axes)["model"] if 0.5 < point[0] < 1])
+    assert line[:, 1] == pytest.approx([misfit(rate) for rate in line[:, 0]], rel=0.1)
+    band = pd.DataFrame(axes.collections[0].get_paths()[0].vertices).groupby(0)[1]
+    assert np.mean([own.min() - 1 <= misfit(rate) <= own.max() + 1 for rate, own in band]) > 0.7
+
+
+def test_a_fit_shows_outputs_observations_and_weighted_residuals(told):
+    objective = samea.LeastSquares({"curve": [1, np.nan, 3], "peak": 7}, sigma={"curve": 0.5, "peak": 1})
+    result = told([{"curve": [2, 2, 2], "peak": 4, "unused": 0}], objective=objective)
+    peak, _, curve, residuals = (drawn(axes) for axes in samea.plot.fit(result, Figure()).axes)
+    assert (peak["observed"], peak["fit"]) == ([[0, 7]], [[0, 4]])
+    assert curve["fit"] == [[0, 2], [1, 2], [2, 2]]
+    assert residuals["fit less observed"][::2] == [[0, 2], [2, -2]]
+    with pytest.raises(ValueError, match="LeastSquares"):
+        samea.plot.fit(told([1]))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import samea
@@ -62,3 +63,33 @@ def test_under_noise_a_lucky_draw_is_no_sign_of_progress(told):
     summary = samea.summarize(told([1, 2, 1.5, 0.5], noisy=True))
     assert summary.improving is None
     assert f"+/- {summary.stderr:.2g}" in str(summary)
+
+
+@pytest.mark.parametrize("offset", [0, 7])
+@pytest.mark.parametrize("evaluations", [45, 60, 80])
+def test_a_run_that_has_converged_is_not_told_to_go_on(run, offset, evaluations):
+    result = run(lambda x: offset + np.expm1(x - 0.3) @ np.expm1(x - 0.3), [(-1, 1)] * 2, evaluations)
+    assert result.fun - offset < 1e-9
+    assert "likely to help" not in str(samea.summarize(result))
+
+
+@pytest.mark.parametrize(("offset", "last", "converged"), [(0, 40, True), (7, 40, True), (0, 6, False), (7, 6, False)])
+def test_a_descent_that_converges_at_the_very_end_counts(told, offset, last, converged):
+    points = [*np.linspace(0.9, 1, 100), *(0.5**n for n in range(2, last, 2))]
+    summary = samea.summarize(told([offset + x**2 for x in points], x0=[[x] for x in points]))
+    assert (summary.converged, summary.improving) == (converged, not converged)
+
+
+def test_a_space_that_was_tried_in_full_has_no_more_to_give(told):
+    assert samea.summarize(told([3, 2, 1], [samea.Integer(1, 3)])).improving is False
+
+
+def test_it_names_the_limits_that_hold_the_answer_or_that_it_breaks(beam, told):
+    assert samea.summarize(beam).limits == ["stress is at its limit of 3"]
+    assert samea.summarize(told([Outcome(1, [-1, 2])])).limits == ["constraints[1] = 2 is above its limit of 0"]
+
+
+def test_known_and_added_trials_are_counted_apart():
+    optimizer = samea.Optimizer([(0, 1)], known=[([0.1], 1), ([0.2], 2)])
+    optimizer.add([0.3], 3)
+    assert "0 and 2 known and 1 added" in str(samea.summarize(optimizer.result()))

@@ -1,0 +1,1 @@
+"""Models of a run's trials that say how sure they are."""
