@@ -10,14 +10,13 @@ import typer
 
 from samea.analysis.explanation import Explanation, explain
 from samea.cli.exits import Code, leave
-from samea.cli.viewing import journal_of
-from samea.storage.journal.reader import load
+from samea.cli.viewing import result_of
 from samea.support.labels import label
 from samea.support.storable import encodable
 
 
 def print_explanation(file: Path, as_json: bool) -> None:
-    result = load(journal_of(file))
+    result = result_of(file)
     if result.best is None:
         raise leave(Code.NO_ANSWER, "no trial has succeeded, so there is no answer to explain")
     explanation = explain(result)

@@ -5,7 +5,7 @@ import samea
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_each_end_costs_a_hundredth_of_the_gain_or_is_a_bound(run, sign):
+def test_each_end_costs_a_hundredth_of_the_gain(run, sign):
     def function(x):
         return sign * (np.exp(2 * x[0]) - 2 * x[0] + 30 * np.log(x[1]) ** 2 + 1e-3 * x[2] ** 2)
 
@@ -16,7 +16,12 @@ def test_each_end_costs_a_hundredth_of_the_gain_or_is_a_bound(run, sign):
         for end in explanation.tolerance.iloc[index]:
             moved = np.where(np.arange(3) == index, end, result.x)
             assert sign * (function(moved) - result.fun) == pytest.approx(explanation.gain / 100, rel=0.15)
-    assert explanation.tolerance.iloc[2].tolist() == [-1, 1]
+
+
+def test_a_variable_without_effect_can_go_to_its_bounds(told):
+    points = [[0.5, 0.5], *np.random.default_rng(0).random((60, 2))]
+    result = told([(x - 0.5) ** 2 for x, _ in points], [(0, 1)] * 2, x0=points)
+    assert samea.explain(result).tolerance.iloc[1].tolist() == [0, 1]
 
 
 def test_the_ends_of_an_integer_are_whole(run):
