@@ -36,7 +36,7 @@ class Objective:
         self._value = entries.get("value")
         self._limits = _limits(entries.get("constraints", {}))
         self._check_keys()
-        self._declared = self._declared_outputs()
+        self._declared = self._read_outputs() if self.is_command else self._measured_outputs()
         self._goals = [self._goal(text) for text in self._texts()]
         self._check_names()
 
@@ -123,15 +123,22 @@ class Objective:
         """A function that returns one array has positions for names."""
         return int(name) if name.isdecimal() and self._declared is None else name
 
-    def _declared_outputs(self) -> list[str] | None:
-        listed = self._entries.get("outputs", {})
-        if self.is_command and not isinstance(listed, dict):
+    def _measured_outputs(self) -> list[str] | None:
+        """Those of a function or a laboratory, if the file lists them."""
+        listed = self._entries.get("outputs", [])
+        if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+            raise ValueError(
+                'with no command, outputs is a list of names, such as ["yield", "purity"]; '
+                "limits go under [objective.constraints]"
+            )
+        return listed or None
+
+    def _read_outputs(self) -> list[str]:
+        """Those of a command."""
+        placed = self._entries.get("outputs", {})
+        if not isinstance(placed, dict):
             raise ValueError("outputs must say where each one stands, as in mass = { pattern = 'mass = (\\S+)' }")
-        if not isinstance(listed, list | dict) or not all(isinstance(name, str) for name in listed):
-            raise ValueError(f'outputs must be a list of names, such as ["yield", "purity"], not {listed!r}')
-        if not self.is_command:
-            return list(listed) or None
-        names = [*listed, *self._placed]
+        names = [*placed, *self._placed]
         return [VALUE, *names] if self._reads_value and names else names
 
     def _check_keys(self) -> None:

@@ -90,6 +90,7 @@ def test_cheap_constraints_are_never_broken(cli, problem):
         ({"variables": "a = [0, 1]\nworkers = 2"}, "move it above"),
         ({"objective": 'command = ["echo", "{a}"]\ntimeout = 5'}, "move it above"),
         ({"objective": 'comand = ["echo"]'}, "Did you mean 'command'"),
+        ({"objective": 'value = "a"\noutputs.mass = { max = 1 }'}, "limits go under [objective.constraints]"),
         ({"objective": ""}, "either a command or a function"),
         ({"objective": 'command = ["./solve", "{a}"]'}, "'./solve' is neither"),
         ({"objective": 'value = { pattern = "\\s(.)" }'}, "single quotes"),

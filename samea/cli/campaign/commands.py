@@ -109,7 +109,8 @@ def _check_sheet(output: Path, study: Study) -> None:
         raise ValueError(f"name the sheet with .csv or .xlsx at the end, not {output}")
     if not output.parent.is_dir():
         raise ValueError(f"there is no folder {output.parent}")
-    if study.shapes and output.exists() and not is_untouched(output, study):
+    study.check_results_are_named()
+    if output.exists() and output.stat().st_size and not is_untouched(output, study):
         raise ValueError(f"{output} holds results or other entries, and was left as it was: give another --output")
 
 

@@ -64,6 +64,7 @@ def is_untouched(path: Path, study: Study) -> bool:
 
 class Sheet:
     def __init__(self, path: Path, study: Study) -> None:
+        study.check_results_are_named()
         self._study = study
         self._variables, self._outputs = _headings(study)
         choices = [self._variables[name] for name, own in study.problem.bounds.items() if isinstance(own, Choice)]

@@ -57,8 +57,6 @@ class Study:
         names = self.problem.objective.outputs
         if not self.problem.objective.is_declared:
             names = list(dict.fromkeys([*names, *seen]))
-        if not names:
-            raise ValueError('name the results in the problem file: under [objective], outputs = ["yield", "purity"]')
         return {name: np.shape(seen.get(name, 0)) for name in names}
 
     @cached_property
@@ -70,6 +68,10 @@ class Study:
     def constraint_count(self) -> int:
         """How many constraints the results bring with them, beside the problem file's limits."""
         return len(self._latest.report.constraints) if self._latest and self._latest.report else 0
+
+    def check_results_are_named(self) -> None:
+        if not self.shapes:
+            raise ValueError('name the results in the problem file: under [objective], outputs = ["yield", "purity"]')
 
     def outputs(self, given: Mapping[str, Output]) -> Outputs:
         """As a function would return them, with NaN for those that are not given."""

@@ -25,6 +25,7 @@ class Typed:
 
     def read(self, study: Study) -> tuple[dict[str, Any], Outcome | Failed]:
         """The settings that are given, and the result."""
+        study.check_results_are_named()
         pairs = _pairs(self.words, study)
         outputs = {name: _output(text) for name, text in pairs.items() if name in study.shapes}
         x = dict(_setting(study, name, text) for name, text in pairs.items() if name not in outputs)

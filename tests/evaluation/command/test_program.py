@@ -145,3 +145,11 @@ def test_on_windows_a_programs_suffix_can_be_left_out(monkeypatch, options):
     monkeypatch.setenv("PATH", str(Path.cwd()))
     script("solve.exe", "echo 1")
     assert samea.Command(["solve"], **options)({}).value == 1
+
+
+def test_a_question_is_put_to_named_outputs_and_an_unused_one_may_be_nan():
+    report = '{"mass": {a}, "stress": [{a}, 2], "spare": NaN}'
+    command = samea.Command(["echo", report], outputs={name: {"key": name} for name in ("mass", "stress", "spare")})
+    question = {"objective": "mass", "subject_to": {"stress": (0.4, None)}}
+    result = samea.optimize(command, {"a": (0, 1)}, **question, x0=[{"a": 0.3}, {"a": 0.5}], max_evals=2)
+    assert (result.fun, result.outputs["stress"].tolist()) == (0.5, [0.5, 2])
