@@ -172,6 +172,15 @@ def show(file: RunFile, json: Json = False) -> None:
 
 @app.command()
 @explained()
+def explain(file: RunFile, json: Json = False) -> None:
+    """Say what matters, how sure the answer is, and what else would do. Nothing is evaluated."""
+    from samea.cli import explaining
+
+    explaining.print_explanation(file, json)
+
+
+@app.command()
+@explained()
 def export(
     file: RunFile,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here, not to standard output.")] = None,

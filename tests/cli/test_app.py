@@ -41,7 +41,7 @@ def test_a_greek_name_is_printed_whatever_the_locale(spawn, problem, monkeypatch
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("command", ["run", "ask", "show", "export", "report", "compare"])
+@pytest.mark.parametrize("command", ["run", "ask", "show", "explain", "export", "report", "compare"])
 def test_a_missing_file_is_named(cli, command):
     assert "absent.toml: No such file" in cli(command, "absent.toml", code=2).stderr
 
