@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from samea.errors import SameaError as SameaError
     from samea.errors import WorkersLost as WorkersLost
     from samea.evaluation.command.program import Command as Command
+    from samea.integrations.optuna.sampler import OptunaSampler as OptunaSampler
     from samea.integrations.scipy import scipy_method as scipy_method
     from samea.optimizer import Optimizer as Optimizer
     from samea.problem.least_squares import LeastSquares as LeastSquares
@@ -64,6 +65,8 @@ _HOMES = {
     "summarize": "analysis.summary",
     "write_report": "analysis.report",
 }
+# These need an extra, so `import *` and the tools that go by `dir` must not touch them.
+_OPTIONAL = {"OptunaSampler": "integrations.optuna.sampler"}
 _MODULES = ["plot", "surrogates"]
 
 __all__ = [*_HOMES, *_MODULES]
@@ -73,8 +76,8 @@ __version__ = "0.1.0"
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return import_module(f"samea.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"samea.{_HOMES[name]}"), name)
+    if home := (_HOMES | _OPTIONAL).get(name):
+        return getattr(import_module(f"samea.{home}"), name)
     raise AttributeError(f"module 'samea' has no attribute {name!r}")
 
 
