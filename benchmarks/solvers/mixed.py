@@ -28,7 +28,7 @@ def _suggest(trial: "optuna.Trial", name: str, variable: Real | Choice) -> Any:
     return trial.suggest_float(name, variable.low, variable.high, log=variable.log, step=variable.step)
 
 
-def _study(meter: Meter, sampler: "optuna.samplers.BaseSampler") -> None:
+def run_study(meter: Meter, sampler: "optuna.samplers.BaseSampler") -> None:
     """A whole batch is chosen before any of it is measured."""
     import optuna
 
@@ -47,13 +47,13 @@ def _study(meter: Meter, sampler: "optuna.samplers.BaseSampler") -> None:
 def tpe(meter: Meter, seed: int) -> None:
     from optuna.samplers import TPESampler
 
-    _study(meter, TPESampler(seed=seed, multivariate=True, constant_liar=meter.problem.batch > 1))
+    run_study(meter, TPESampler(seed=seed, multivariate=True, constant_liar=meter.problem.batch > 1))
 
 
 def gp_sampler(meter: Meter, seed: int) -> None:
     from optuna.samplers import GPSampler
 
-    _study(meter, GPSampler(seed=seed, deterministic_objective=not meter.problem.noisy))
+    run_study(meter, GPSampler(seed=seed, deterministic_objective=not meter.problem.noisy))
 
 
 def _levels(variable: Real | Choice) -> int:

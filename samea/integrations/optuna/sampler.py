@@ -62,12 +62,13 @@ class OptunaSampler(BaseSampler):
     ) -> dict[str, Any]:
         with self._lock:
             running = self._read(study, trial)
+            self._sampled.add(trial.number)
             if not search_space:
                 return {}
             search = self._search
             if search is None or search.space != search_space or search.constraints != sorted(self._constraints):
                 search = self._search = self._new_search(study, trial, search_space)
-            search.catch_up(self._finished.values())
+            search.catch_up(self._finished.values(), self._sampled)
             params = search.suggest(trial.number, running)
         return params or {name: self._drawn(study, trial, name, own) for name, own in search_space.items()}
 
@@ -95,6 +96,7 @@ class OptunaSampler(BaseSampler):
     def _forget(self, study_name: str | None) -> None:
         self._study_name = study_name
         self._finished: dict[int, FrozenTrial] = {}
+        self._sampled: set[int] = set()
         self._used: dict[str, list[BaseDistribution]] = {}
         self._constraints: set[str] = set()
         self._search = None

@@ -37,10 +37,11 @@ class Search:
         self._results: dict[tuple[str, ...], dict[tuple[float, ...], Outcome | None]] = {}
         """By the names of a trial's parameters, and then by their levels."""
 
-    def catch_up(self, trials: Iterable[FrozenTrial]) -> None:
+    def catch_up(self, trials: Iterable[FrozenTrial], sampled: set[int]) -> None:
+        """`sampled` are the trials that this sampler has served, also through an earlier search."""
         for trial in trials:
             if trial.state.is_finished() and trial.number not in self._told:
-                self._tell(trial)
+                self._tell(trial, ours=trial.number in sampled)
                 self._told.add(trial.number)
 
     def suggest(self, number: int, running: list[FrozenTrial]) -> dict[str, Any]:
@@ -72,7 +73,7 @@ class Search:
                 return True
         return False
 
-    def _tell(self, trial: FrozenTrial) -> None:
+    def _tell(self, trial: FrozenTrial, ours: bool) -> None:
         levels = self._levels(trial)
         outcome = self._outcome(trial)
         proposal = self._open.pop(trial.number, None)
@@ -80,7 +81,7 @@ class Search:
             self._optimizer.tell(proposal, outcome, x=self._reached(trial, levels) or None)
         elif levels:
             self._optimizer.add({name: middle_of(own) for name, own in self.space.items()} | levels, outcome)
-        if levels and self._is_reusable(trial, ours=proposal is not None):
+        if levels and self._is_reusable(trial, ours):
             self._results.setdefault(tuple(levels), {})[tuple(levels.values())] = outcome
 
     def _reached(self, trial: FrozenTrial, levels: Levels) -> Levels:
