@@ -57,12 +57,13 @@ class Failures:
         return [trial for trial in failures if hopeless or trial.id >= self._first_suspect]
 
 
-def streak(ledger: Ledger, trial: Trial) -> list[int]:
+def streak(ledger: Ledger, trial: Trial, across_open: bool = False) -> list[int]:
     """The ids of the unbroken failures around one. Not in the order of ending: quick failures overtake successes."""
 
     def asked(numbers: Iterable[int]) -> Iterator[Trial]:
         trials = filter(None, map(ledger.trials.get, numbers))
-        return (other for other in trials if other.charged and other.origin != CHECK)
+        searched = (other for other in trials if other.charged and other.origin != CHECK)
+        return (other for other in searched if other.told or not across_open)
 
     before = asked(range(trial.id, -1, -1))
     after = asked(range(trial.id + 1, ledger.next_id))

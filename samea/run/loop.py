@@ -100,7 +100,7 @@ class Loop:
         if self._verdict or self.stopping.reason(self.engine):
             return None
         if self.outage.going_on:
-            return None if self.workers.busy else self._probe()
+            return self._probe()
         self._queue.extend(self.outage.take_reopened())
         if not self._waiting():
             return self._probe() or self._propose()

@@ -104,7 +104,7 @@ class Outage:
     def _failures(self) -> list[Trial]:
         ledger = self._engine.ledger
         suspect = ledger.trials.get(-1 if self._suspect is None else self._suspect)
-        numbers = sorted(set(streak(ledger, suspect)) - self._explained) if suspect else []
+        numbers = sorted(set(streak(ledger, suspect, across_open=True)) - self._explained) if suspect else []
         return [ledger.trials[number] for number in numbers if ledger.trials[number].design]
 
     def _ask_for_failed_point(self) -> None:

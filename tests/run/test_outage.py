@@ -97,3 +97,22 @@ def test_a_suspect_streak_at_which_the_run_is_stopped_is_not_learnt(run):
 
     assert sum(trial.failed for trial in run(Simulator(range(20, 99)), callback=stop).history) == 3
     assert not any(trial.failed for trial in run(Simulator()).history)
+
+
+def test_failures_on_both_sides_of_a_slow_trial_are_one_outage(run):
+    over = threading.Event()
+
+    class Uneven(Simulator):
+        def __call__(self, x):
+            if x[0] == 0.5:
+                assert over.wait(timeout=5)
+                return 1.0
+            if self.calls >= 20:
+                over.set()
+            return super().__call__(x)
+
+    x0 = [[-0.05 * step, 0.1] for step in range(18)]
+    x0.insert(12, [0.5, 0])
+    with ThreadPoolExecutor(2) as threads:
+        result = run(Uneven(range(10, 20)), x0=x0, workers=threads)
+    assert (result.nfev, any(trial.failed for trial in result.history)) == (40, False)
