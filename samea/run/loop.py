@@ -63,7 +63,7 @@ class Loop:
         self.signals.check()
         message = self.stopping.message(self.engine)
         spent = not self.stopping.reason(self.engine)
-        self.engine.close(message, self._suspects(spent))
+        self.engine.close(message, self.failures.suspects(self.engine.ledger, spent))
         return self.engine.result(message)
 
     @property
@@ -170,11 +170,7 @@ class Loop:
         if isinstance(error, WorkersLost) and error.crashed and self.engine.journal:
             self.engine.journal.abandon()  # As if this process had died, so that the running points are suspect.
         with suppress(JournalError):
-            self.engine.close(message, self._suspects(spent=False))
-
-    def _suspects(self, spent: bool) -> list[Trial]:
-        """The failures that the next process should make void."""
-        return list(dict.fromkeys([*self.failures.suspects(self.engine.ledger, spent), *self.outage.unresolved()]))
+            self.engine.close(message, self.failures.suspects(self.engine.ledger, spent=False))
 
     def _drain(self) -> None:
         """Record the successes that can still be had. Whatever stops the run may have caused the failures."""

@@ -10,7 +10,7 @@ import re
 from samea.engine import Engine
 from samea.errors import EvaluationFailed
 from samea.run.failures import streak
-from samea.trials.trial import Report, Trial
+from samea.trials.trial import CHECK, Report, Trial
 
 logger = logging.getLogger("samea")
 
@@ -41,6 +41,7 @@ class Outage:
         self._trusts_messages = True
         self._calls_lost = 0
         self._reopened: list[int] = []
+        self._take_up_streak()
 
     @property
     def going_on(self) -> bool:
@@ -68,11 +69,6 @@ class Outage:
         self._reopened = []
         return list(filter(None, map(self._engine.ledger.pending.get, numbers)))
 
-    def unresolved(self) -> list[Trial]:
-        """A suspect streak that the run has ended too soon to explain."""
-        failures = self._failures()
-        return failures if len(failures) >= SHORTEST else []
-
     def hear(self, trial: Trial, report: Report) -> None:
         if self._probe and trial.id == self._probe[0]:
             original = self._probe[1]
@@ -84,10 +80,25 @@ class Outage:
         elif trial.failed and self.going_on:
             self._strike([trial])
         elif trial.failed and self._suspect is None and self._is_suspect(trial):
-            self._suspect = trial.id
-            self._wanted = self._good_point()
+            self._raise_suspicion(trial)
         elif not trial.failed and self._suspect is not None and not (self._wanted or self._probe):
             self._ask_for_failed_point()  # Nothing had worked before, and now something does.
+
+    def _take_up_streak(self) -> None:
+        """An earlier process may have ended in a streak before it could find the cause."""
+        ledger = self._engine.ledger
+        searched = [trial for trial in ledger.history if trial.charged and trial.origin != CHECK]
+        last = max(searched, key=lambda trial: trial.id, default=None)
+        if not (last and last.failed and self._is_suspect(last)):
+            return
+        later = [trial for trial in [*ledger.history, *ledger.withdrawn.values()] if trial.id > last.id]
+        explained = any(trial.origin == CHECK and trial.report and trial.report.error for trial in later)
+        if not explained and len(searched) >= SHORTEST:
+            self._raise_suspicion(last)
+
+    def _raise_suspicion(self, failure: Trial) -> None:
+        self._suspect = failure.id
+        self._wanted = self._good_point()
 
     def _is_suspect(self, trial: Trial) -> bool:
         ledger = self._engine.ledger

@@ -1,4 +1,4 @@
-"""Records of format version 1, as version 2 has them. Nothing else knows of the old format."""
+"""Records of format version 1, as version 2 has them. Nothing else reads the old format."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -19,8 +19,37 @@ def migrate(records: list[Record]) -> None:
         if isinstance(record, Start):
             limits = _migrate_start(record, names) if record.version is None else {}
         elif isinstance(record, Ending) and limits and record.value is not None:
-            record.outputs = {"value": record.value} | _measured(record, limits)
-            record.constraints = None
+            _give_outputs(record, limits)
+    questions = [record.question for record in records if isinstance(record, Start) and record.question]
+    if questions:
+        adopt_limits(records, questions[0])
+
+
+def adopt_limits(records: Iterable[Record], question: Posed) -> None:
+    """A problem file that was only asked and told left no limits in version 1. They are those of its first question."""
+    if question.objective != "value":
+        return
+    limits = {name: _ends(low, high) for name, low, high in question.subject_to}
+    count = sum(map(len, limits.values()))
+    old = False
+    for record in records:
+        if isinstance(record, Start):
+            old = record.version is None
+        elif old and isinstance(record, Ending) and _is_plain(record, count):
+            _give_outputs(record, limits)
+
+
+def _is_plain(ending: Ending, constraints: int) -> bool:
+    return ending.value is not None and ending.outputs is None and len(ending.constraints or ()) == constraints
+
+
+def _ends(low: Any, high: Any) -> dict[str, float]:
+    return {side: end for side, end in {"min": low, "max": high}.items() if isinstance(end, float)}
+
+
+def _give_outputs(ending: Ending, limits: Limits) -> None:
+    ending.outputs = {"value": ending.value} | _measured(ending, limits)
+    ending.constraints = None
 
 
 def _limited_outputs(records: Iterable[Record]) -> list[str]:

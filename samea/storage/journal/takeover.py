@@ -14,6 +14,7 @@ from samea.problem.question import Formula
 from samea.problem.space import Design
 from samea.storage.journal import definition
 from samea.storage.journal.events import Known, Posed, Record, Start, Stop, Tell, Withdraw
+from samea.storage.journal.migration import adopt_limits
 from samea.storage.journal.numbers import question_to_json
 from samea.storage.journal.past import Past
 from samea.storage.journal.records import VERSION
@@ -53,6 +54,7 @@ class Takeover:
         suspects = self._inherit(self._last, start) if self._last else set()
         self.records: list[Record] = []
         self._add(start)
+        adopt_limits(past.records.values(), Posed(**question_to_json(blank().goal.question)))
         self._revise()
         self.ledger = self._fill(start, suspects)
         self._pose(start)

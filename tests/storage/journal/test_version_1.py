@@ -91,3 +91,14 @@ def test_every_kind_of_event_is_read(folder):
         lambda x: samea.Outcome(9, [0]), result.variables, journal=path, max_evals=6, keep_trials=True
     )
     assert (resumed.fun, resumed.nfev, resumed.pending) == (1.25, 6, [])
+
+
+def test_a_command_that_was_only_asked_and_told_takes_its_limits_from_the_problem_file(folder):
+    problem, journal = folder / "command.toml", folder / "told.jsonl"
+    old = recorded(journal)
+    assert CliRunner().invoke(app, ["ask", str(problem), "--journal", str(journal)]).exit_code == 0
+    assert story(samea.load(journal)) == old
+    problem.write_text(problem.read_text().replace("min = 3", "min = 10"))
+    assert CliRunner().invoke(app, ["ask", str(problem), "--journal", str(journal)]).exit_code == 0
+    (trial,) = samea.load(journal).history
+    assert (trial.outputs, trial.constraints) == ({"value": 6, "stiffness": 9}, (1, -11))
