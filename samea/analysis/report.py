@@ -29,6 +29,7 @@ from samea.trials.trial import Trial
 LISTED = 10
 # A listed trial differs from each better one by this share of some variable's range.
 DISTINCT = 0.02
+ROUNDED = "The digits follow the precision. To repeat a trial, take all of them from the export."
 SLICES = (
     "The modelled value along each variable, with the others held at the answer and the constraints left aside. "
     "The line stops where the trials say too little."
@@ -89,7 +90,7 @@ def _parts(result: Result) -> Iterator[Part]:
 
 def _explained(landscape: Landscape, explanation: Explanation) -> Iterator[Part]:
     answer, *others = wording.sections(explanation)
-    yield _part(answer)
+    yield _part(answer._replace(notes=[*answer.notes, ROUNDED]))
     if explanation.result.goal.is_least_squares:
         yield _picture("Fit", partial(fit, explanation.result))
     yield from map(_part, others)

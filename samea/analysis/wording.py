@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MATRIX_SIZE = 8
 LISTED = 12
 # The digits of a parameter that the data do not determine.
-ROUGH_DIGITS = 2
+ROUGH_DIGITS = 3
 # A value is shown to the second digit of this share of the run's gain, or of itself if that is less.
 VALUE_PRECISION = 1e-3
 
@@ -56,12 +56,12 @@ def _level(explanation: "Explanation", name: str, level: Any) -> str:
 
 
 def _precision(explanation: "Explanation", name: str) -> float:
-    """The standard error; or else the way to the nearer end of the tolerance, which may be a constraint."""
+    """The standard error; or else the mean way to the ends of the tolerance."""
     if explanation.stderr[name] > 0:
         return float(explanation.stderr[name])
     result = explanation.result
     ways = (explanation.tolerance.loc[name] - named(result, result.best)[name]).abs()
-    return float(ways[ways > 0].min()) / 10
+    return float(ways.mean())
 
 
 def _answer(explanation: "Explanation") -> Section:
@@ -149,14 +149,15 @@ def _constraints(explanation: "Explanation") -> Section:
         name = explanation.result.goal.question.name
         notes.append(f"The price is by how much {name} would improve for each unit by which the limit gave way.")
     notes += _withheld(explanation, constraints="Prices")
-    return Section("Constraints", ["constraint", "limit", "value", "margin", "state", "price"], rows, notes)
+    return Section("Constraints", ["constraint", "limit", "value", "margin", "price"], rows, notes)
 
 
 def _constraint(row: Any) -> list[str]:
-    limit = f"at {'most' if row.side == 'max' else 'least'} {row.limit:.8g}"
-    state = "BROKEN" if row.margin < 0 else "active" if row.active else "slack"
-    price = shown(row.price, 2) if row.active else ""
-    return [row.Index, limit, shown(row.value, 5), shown(row.margin, 2), state, price]
+    limit = f"{'<=' if row.side == 'max' else '>='} {row.limit:.8g}"
+    margin = "active" if row.active else shown(row.margin, 3)
+    if row.margin < 0:
+        margin = f"BROKEN by {-row.margin:.3g}"
+    return [row.Index, limit, shown(row.value, 5), margin, shown(row.price, 2)]
 
 
 def _alternatives(explanation: "Explanation") -> Section:
@@ -185,8 +186,9 @@ def _model(explanation: "Explanation") -> Section:
         return Section("Model", notes=_withheld(explanation, quality="The model's scores"))
     scores = explanation.quality
     fit = f"R² is {scores['r2']:.2f}" if scores["r2"] > 0 else "it is no better than their mean"
+    error = to_precision(scores["rmse"], scores["rmse"])
     note = (
-        f"On {scores['trials']:.0f} held-out trials across the box, {fit}. Its typical error is {scores['rmse']:.2g}, "
+        f"On {scores['trials']:.0f} held-out trials that lie well apart, {fit}. Its typical error is {error}, "
         f"it puts {scores['ranking']:.0%} of pairs in the right order, "
         f"and {scores['coverage']:.0%} of the values lie within two of its deviations."
     )

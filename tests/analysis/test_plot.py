@@ -79,7 +79,7 @@ def test_a_slice_follows_the_function_and_its_band_holds_it(calibration, fitted)
 def test_a_fit_shows_outputs_observations_and_weighted_residuals(told):
     objective = samea.LeastSquares({"curve": [1, np.nan, 3], "peak": 7}, sigma={"curve": 0.5, "peak": 1})
     result = told([{"curve": [2, 2, 2], "peak": 4, "unused": 0}], objective=objective)
-    peak, _, curve, residuals = (drawn(axes) for axes in samea.plot.fit(result, Figure()).axes)
+    curve, residuals, peak, _ = (drawn(axes) for axes in samea.plot.fit(result, Figure()).axes)
     assert (peak["observed"], peak["fit"]) == ([[0, 7]], [[0, 4]])
     assert curve["fit"] == [[0, 2], [1, 2], [2, 2]]
     assert residuals["fit less observed"][::2] == [[0, 2], [2, -2]]

@@ -27,6 +27,7 @@ MOST_CANDIDATES = 200
 # As shares of the distance to the better trial: the model's neighbourhoods, and how near its minimum must be.
 RADII = (0.25, 0.5, 1.0)
 SETTLED = 0.15
+TIGHT = 1e-3
 DIFFERENCE = 1e-6
 ITERATIONS = 40
 
@@ -87,11 +88,21 @@ def _is_basin(landscape: Landscape, row: int, better: int) -> bool:
         loss = Local(sample, rows, (sample.losses[rows, None] - sample.losses[row]) / unit)
         limits = Local(sample, rows, landscape.scaled_constraints(rows)) if len(landscape.tightest) else None
         lowest = _descend(sample, row, loss, limits, 2 * SETTLED * distance)
-        if np.linalg.norm(lowest - sample.points[row]) > SETTLED * distance:
+        left = np.linalg.norm(lowest - sample.points[row]) > SETTLED * distance
+        if left and (_is_surely_lower(lowest, loss) or not _is_tight(sample, row)):
             return False
-        if _is_walled(sample.points[row] + np.outer(np.linspace(0.05, 0.5, 10), way), loss, limits):
+        if _is_walled(sample.points[row] + np.outer(np.geomspace(0.01, 0.5, 12), way), loss, limits):
             return True
     return False
+
+
+def _is_surely_lower(point: Array, loss: Local) -> bool:
+    return bool(loss.mean(point[None]) < -loss.deviation(point[None]))
+
+
+def _is_tight(sample: Sample, row: int) -> bool:
+    """Whether a search converged on a trial. With many variables, that leaves too few trials for a sure curvature."""
+    return bool((cdist(sample.points[row, None], sample.points) < TIGHT).sum() > sample.space.ordered.sum() + 1)
 
 
 def _is_walled(path: Array, loss: Local, limits: Local | None) -> bool:

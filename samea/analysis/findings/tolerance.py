@@ -54,17 +54,21 @@ def _end(landscape: Landscape, variable: Real, gene: int, bound: int) -> float:
     return ends[1] if placed or ends[0] == ends[2] else np.nan
 
 
-def _excesses(landscape: Landscape, points: Array) -> list[Array]:
+def _excesses(landscape: Landscape, points: Array) -> Array:
     """At worst, most likely and at best: the largest share of an allowance that is used at each point."""
     mean, deviation = surest(landscape.surfaces, points)
     allowance = SHARE_OF_GAIN * landscape.sample.gain
-    means = ((mean - mean[0]) / allowance)[:, None]
-    deviations = (deviation / allowance)[:, None]
-    if landscape.constraints:
-        mean, deviation = surest(landscape.constraints, points)
-        means = np.hstack([means, mean / SLACK])
-        deviations = np.hstack([deviations, deviation / SLACK])
-    return [(means + 2 * deviations).max(axis=1), means.max(axis=1), (means - 2 * deviations).max(axis=1)]
+    bands = [(mean - mean[0] + side * deviation) / allowance for side in (2, 0, -2)]
+    return np.maximum(bands, _breaches(landscape, points)) if landscape.constraints else np.array(bands)
+
+
+def _breaches(landscape: Landscape, points: Array) -> list[Array]:
+    """The same for the constraints. One that the move clearly breaks most likely has no slack at all."""
+    mean, deviation = surest(landscape.constraints, points)
+    mean = (mean - mean[0] + landscape.scaled_constraints(np.array([0]))) / SLACK
+    deviation = deviation / SLACK
+    broken = (mean - 2 * deviation > 1).any(axis=0)
+    return [(mean + 2 * deviation).max(axis=1), (mean + broken).max(axis=1), (mean - 2 * deviation).max(axis=1)]
 
 
 def _crossing(excess: Array) -> float:

@@ -36,14 +36,18 @@ class Kernel(NamedTuple):
     noise: float = NOISES[2]
     kink: float = 0.0
 
-    def covariance(self, products: Array) -> Array:
-        """Of the terms of orders 2 to 4, in the proportions of the exponential series."""
+    def covariance(self, products: Array, lengths: Array) -> Array:
+        """Of the terms of orders 2 to 4, in the proportions of the exponential series, and of a round bowl.
+
+        For each pair of offsets, `products` has their dot product and `lengths` the product of their squared lengths.
+        """
         scaled = self.growth**2 * products
-        return products * products * (1 + scaled * (1 / 3 + scaled / 12))
+        return products * products * (1 + scaled * (1 / 3 + scaled / 12)) + lengths
 
     def variance(self, squares: Array) -> Array:
         """The term of order 5 stands for all the rest. Like the kink's, it is independent from trial to trial."""
-        return self.covariance(squares) + squares**2 * (self.growth**2 * squares) ** 3 / 60 + self.kink**2 * squares
+        rest = squares**2 * (self.growth**2 * squares) ** 3 / 60
+        return self.covariance(squares, squares**2) + rest + self.kink**2 * squares
 
 
 class Fit(NamedTuple):
@@ -66,7 +70,7 @@ class Expansion:
         self.radius = float(np.linalg.norm(offsets, axis=1).max())
         self.spare = len(offsets) - offsets.shape[1] - 1
         self._z = offsets / self.radius
-        self._products = self._z @ self._z.T
+        self._pairs = _pairs(self._z, self._z)
         self._origin = outputs[0]
         self._unit = float(np.abs(outputs - self._origin).max()) or 1.0
         self._Y = (outputs - self._origin) / self._unit
@@ -110,7 +114,7 @@ class Expansion:
         return self._unit * np.vstack([self._fit.residuals * widening / np.sqrt(self.spare), floor])
 
     def _covariances(self, z: Array) -> Array:
-        return self._fit.kernel.covariance(z @ self._z.T) * self._fit.weights
+        return self._fit.kernel.covariance(*_pairs(z, self._z)) * self._fit.weights
 
     def _likeliest(self) -> Fit:
         """The growth first, then either noise or a kink, and then the growth again."""
@@ -121,8 +125,8 @@ class Expansion:
         return min((fit(best._replace(growth=growth)) for growth in GROWTHS), key=lambda own: own.loss)
 
     def _conditioned(self, kernel: Kernel) -> Fit:
-        weights = 1 / np.sqrt(kernel.variance(self._products.diagonal()) + kernel.noise**2)
-        correlations = kernel.covariance(self._products) * np.outer(weights, weights)
+        weights = 1 / np.sqrt(kernel.variance(np.square(self._z).sum(axis=1)) + kernel.noise**2)
+        correlations = kernel.covariance(*self._pairs) * np.outer(weights, weights)
         np.fill_diagonal(correlations, 1 + JITTER)
         factor = cholesky(correlations, lower=True, check_finite=False)
         basis = solve_triangular(factor, _basis(self._z) * weights[:, None], lower=True, check_finite=False)
@@ -135,6 +139,10 @@ class Expansion:
         volume = np.log(factor.diagonal() / weights).sum() + np.log(np.abs(R.diagonal())).sum()
         loss = self.spare * np.log(amplitude) / 2 + volume
         return Fit(loss, kernel, weights, factor, basis, inverse_root, coefficients, residuals)
+
+
+def _pairs(A: Array, B: Array) -> tuple[Array, Array]:
+    return A @ B.T, np.outer(np.square(A).sum(axis=1), np.square(B).sum(axis=1))
 
 
 def _basis(z: Array) -> Array:

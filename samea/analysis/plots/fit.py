@@ -47,7 +47,9 @@ def _series(result: Result, squares: LeastSquares) -> dict[str, tuple[Array, lis
             series[name] = columns, list[str]()
         else:
             numbers[name] = columns
-    return {"outputs": (np.hstack(list(numbers.values())), list(numbers))} | series if numbers else series
+    if numbers:
+        series["single numbers"] = np.hstack(list(numbers.values())), list(numbers)
+    return series
 
 
 def _draw(above: Axes, below: Axes, columns: Array, weighted: bool) -> None:
@@ -59,7 +61,7 @@ def _draw(above: Axes, below: Axes, columns: Array, weighted: bool) -> None:
         above.vlines(places, observed - sigma, observed + sigma, color=style.GREY, linewidth=1, label="sigma")
     above.plot(places, observed, marker="o", color=style.BLACK, fillstyle="none", label="observed", **dots)
     above.plot(places, output, color=style.BLUE, label="fit")
-    below.axhline(0, color=style.GREY, linewidth=1, label="zero")
+    below.axhline(0, color=style.GREY, linewidth=1)
     below.plot(places, (output - observed) / sigma, marker="o", color=style.BLUE, label="fit less observed", **dots)
     below.set_ylabel("residual / sigma" if weighted else "residual")
 

@@ -45,6 +45,8 @@ PANELS_A_ROW = 4
 MAX_PANELS = 48
 # Inches. A narrower figure has its legend underneath.
 NARROW = 5.0
+# How Matplotlib names a line that has no label.
+UNLABELLED = "_child"
 
 
 def canvas(figure: Figure | None, width: float, height: float) -> Figure:
@@ -93,7 +95,8 @@ def mark_answer(axes: Axes, place: float, value: float) -> None:
 def legend(figure: Figure, neutral: Sequence[str] = ()) -> None:
     """One entry a label. Where colours stand for the runs in `neutral`, the other entries lose theirs."""
     entries = {}
-    for line in (line for axes in figure.axes for line in axes.lines):
+    lines = [line for axes in figure.axes for line in axes.lines if not str(line.get_label()).startswith(UNLABELLED)]
+    for line in lines:
         entry = entries[str(line.get_label())] = Line2D([], [])
         entry.update_from(line)
         if neutral and line.get_label() not in neutral:

@@ -43,3 +43,12 @@ def test_the_best_of_each_other_option_is_an_alternative(run):
     alternatives = samea.explain(result).alternatives
     assert list(alternatives) == ["value", "x.value", "kind"]
     assert alternatives["value"].tolist() == result.to_frame().groupby("kind")["value"].min()[1:].tolist()
+
+
+def test_a_tight_crowd_shows_a_basin_where_a_quadratic_would_need_more_trials():
+    rng = np.random.default_rng(0)
+    optimizer = samea.Optimizer([(-2, 2)] * 12)
+    for side in (-1, 1):
+        for x in side + 10 ** rng.uniform(-5, -0.8, (60, 1)) * rng.normal(size=(60, 12)):
+            optimizer.add(x, np.square(x**2 - 1).sum() + (x[0] > 0))
+    assert samea.explain(optimizer.result()).alternatives["value"].tolist() == pytest.approx([1], abs=1e-3)

@@ -32,7 +32,7 @@ def test_the_ends_of_an_integer_are_whole(run):
 
 def test_an_active_constraint_is_one_end(beam):
     explanation = samea.explain(beam)
-    assert explanation.tolerance.loc["depth", "low"] == pytest.approx(2, abs=0.02)
+    assert explanation.tolerance.loc["depth", "low"] * beam.x["width"] == pytest.approx(2, abs=1e-4)
     assert explanation.tolerance.loc["depth", "high"] - beam.x["depth"] == pytest.approx(
         explanation.gain / 100, rel=0.1
     )
