@@ -233,3 +233,14 @@ def test_a_noisy_sheet_that_grows_while_trials_are_open_gets_new_points(path):
         with samea.Optimizer([(0, 1)] * 3, noisy=True, journal=path, known=(rows, list(map(sum, rows)))) as optimizer:
             asked += [tuple(trial.x) for trial in optimizer.ask(2)]
     assert len(set(asked)) == 8
+
+
+def test_a_reader_learns_from_the_same_measurements_as_the_run(path):
+    options = {"noisy": True, "journal": path, "constraints": LinearConstraint([1], ub=0.5)}
+    with samea.Optimizer([(0, 1)], **options) as optimizer:
+        for x, value in [(0.1, 3), (0.3, 2.2), (0.45, 1), (0.501, 1.4), (0.502, 0.7), (0.9, -5)]:
+            optimizer.add([x], value)
+    assert [trial.informs for trial in samea.load(path).history] == [True] * 5 + [False]
+    with samea.Optimizer([(0, 1)], **options) as optimizer:
+        optimizer.ask()
+    assert samea.load(path).fun == optimizer.result().fun

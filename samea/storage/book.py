@@ -163,12 +163,12 @@ class Book:
         trial.borrowed = row.borrowed
         self.ledger.close(trial, report, verdict)
         if self.journal:
-            self.journal.knew(trial, report, trial.id in self.ledger.barred)
+            self.journal.knew(trial, report, self.ledger.barred.get(trial.id))
         return trial
 
     def _write(self, trial: Trial, report: Report, verdict: Verdict, **flags: bool) -> None:
         if self.journal:
-            self.journal.told(trial, report, verdict, barred=trial.id in self.ledger.barred, **flags)
+            self.journal.told(trial, report, verdict, barred=self.ledger.barred.get(trial.id), **flags)
             self.journal.save()
 
     def _close(self, number: int) -> None:

@@ -16,7 +16,7 @@ from samea.problem.variables import Choice, Variable
 from samea.result import Result
 from samea.support import options
 from samea.trials.ledger import Ledger
-from samea.trials.places import informs
+from samea.trials.places import REACH, breach
 from samea.trials.trial import Report
 
 logger = logging.getLogger("samea")
@@ -80,9 +80,9 @@ def _rows(source: Any, ledger: Ledger, assume: Mapping[str, float]) -> list[Row]
 def _too_far(levels: Design, ledger: Ledger) -> str | None:
     space = ledger.space
     constraints = ledger.constraints
-    if not informs(space, levels, 0.0):
+    if not space.reaches(levels, REACH):
         return space.fault(levels)
-    if constraints and not informs(space, levels, constraints.worst_excess(levels)):
+    if constraints and breach(constraints, levels) == "far":
         return f"x = {space.x(levels)} breaks the constraints"
     return None
 

@@ -13,7 +13,7 @@ from samea.problem.space import Design, Space
 from samea.support.arrays import Array
 from samea.trials.archive import Archive
 from samea.trials.order import Order
-from samea.trials.places import Places, standing
+from samea.trials.places import Breach, Places, breach, standing
 from samea.trials.trial import CHECK, Report, Trial
 
 
@@ -40,8 +40,8 @@ class Ledger:
         self.trials: dict[int, Trial] = {}
         self.history: list[Trial] = []
         self.withdrawn: dict[int, Trial] = {}
-        self.barred: set[int] = set()
-        """The trials that break the cheap constraints. A journal's reader has the ids in place of the constraints."""
+        self.barred: dict[int, Breach] = {}
+        """The trials that break the cheap constraints. A journal's reader has this in place of the constraints."""
         self.next_id = 0
         self.own_seconds = 0.0
         self._clear()
@@ -168,18 +168,11 @@ class Ledger:
         self._places = Places(self.space)
 
     def _settle(self, trial: Trial, levels: Design | None, x: Any = None) -> None:
-        excess = 0.0 if levels is None else self._excess(trial, levels)
-        standing(trial, self.space, levels, excess, x)
-
-    def _excess(self, trial: Trial, levels: Design) -> float:
-        if self.constraints is None:
-            return float("inf") if trial.id in self.barred else 0.0
-        excess = self.constraints.worst_excess(levels)
-        if excess:
-            self.barred.add(trial.id)
-        else:
-            self.barred.discard(trial.id)
-        return excess
+        if self.constraints and levels is not None:
+            self.barred.pop(trial.id, None)
+            if broken := breach(self.constraints, levels):
+                self.barred[trial.id] = broken
+        standing(trial, self.space, levels, self.barred.get(trial.id), x)
 
     def _expect(self, trial: Trial) -> None:
         self._places.claim(trial)

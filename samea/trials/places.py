@@ -1,9 +1,10 @@
 """Which trial holds which design, and what a measurement that is no design counts for."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from samea.problem.constraints import Constraints
 from samea.problem.space import Design, Space
 from samea.support.arrays import Array
 from samea.trials.trial import CHECK, Trial
@@ -13,13 +14,18 @@ REACH = 1.0
 # and breaks no cheap constraint by more than this share of the constraint's typical size.
 ROUNDING = 0.05
 
-
-def informs(space: Space, levels: Design, excess: float) -> bool:
-    """`excess` is by how much the levels break the cheap constraints."""
-    return excess <= ROUNDING and space.reaches(levels, REACH)
+Breach = Literal["near", "far"]
 
 
-def standing(trial: Trial, space: Space, levels: Design | None, excess: float, x: Any = None) -> None:
+def breach(constraints: Constraints, levels: Design) -> Breach | None:
+    """How the levels break the cheap constraints, if they do."""
+    excess = constraints.worst_excess(levels)
+    if not excess:
+        return None
+    return "near" if excess <= ROUNDING else "far"
+
+
+def standing(trial: Trial, space: Space, levels: Design | None, broken: Breach | None, x: Any = None) -> None:
     """Put a trial at some levels, or without any at `x`.
 
     It is eligible as the answer at a valid design, and also where a rig that was asked for one just missed the step.
@@ -27,10 +33,10 @@ def standing(trial: Trial, space: Space, levels: Design | None, excess: float, x
     trial.place(x if levels is None else space.x(levels), levels)
     if levels is None:
         return
-    if not excess and space.takes(levels):
+    if not broken and space.takes(levels):
         trial.design = levels
-    trial.informs = bool(trial.design) or informs(space, levels, excess)
-    trial.eligible = bool(trial.design) or (not excess and _as_asked(trial, space) and space.spans(levels))
+    trial.informs = bool(trial.design) or (broken != "far" and space.reaches(levels, REACH))
+    trial.eligible = bool(trial.design) or (not broken and _as_asked(trial, space) and space.spans(levels))
     if trial.informs:
         trial.point = space.encode(levels)
 

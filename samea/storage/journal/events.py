@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, FiniteFloat, NonNegativeInt, PlainSerializer, PositiveInt
 
 from samea.storage.journal.numbers import outputs_from_json, outputs_to_json
+from samea.trials.places import Breach
 from samea.trials.trial import Report
 
 X = list[Any] | dict[str, Any]
@@ -26,8 +27,8 @@ class Posed:
 class Start:
     """A process began to write, on this problem. The trials in `void` no longer count.
 
-    Those in `barred` break its cheap constraints. `assume` has the values of variables that earlier trials lack.
-    The `question` is given only where it changes.
+    Those in `barred` break its cheap constraints, and those in `nearly` all but meet them. `assume` has the values of
+    variables that earlier trials lack. The `question` is given only where it changes.
     """
 
     event: Literal["start"] = "start"
@@ -41,6 +42,7 @@ class Start:
     void: tuple[int, ...] = ()
     noisy: bool | None = None
     barred: tuple[int, ...] | None = None
+    nearly: tuple[int, ...] | None = None
     keep_trials: bool | None = None
     assume: dict[str, Any] | None = None
     question: Posed | None = None
@@ -77,7 +79,7 @@ class Ending:
     error: str | None = None
     info: Any = None
     seconds: FiniteFloat | None = None
-    barred: bool | None = None
+    barred: Breach | None = None
     outputs: StoredOutputs | None = None
 
     def report(self) -> Report:

@@ -23,6 +23,7 @@ from samea.storage.journal.events import (
 )
 from samea.storage.journal.numbers import question_from_json
 from samea.storage.journal.soundness import check
+from samea.trials.places import Breach
 from samea.trials.trial import ADDED
 
 Event = Search | Ask | Tell | Known | Withdraw
@@ -86,11 +87,13 @@ class Past:
         """Whether the trials have changed under the last search, other than by results that it waited for."""
         return any(map(_is_revision, self.since(Search)))
 
-    def barred(self) -> set[int]:
+    def barred(self) -> dict[int, Breach]:
         """The trials that break the last cheap constraints."""
-        barred = dict.fromkeys(self.every(Start)[-1].barred or (), True)
-        barred |= {end.id: bool(end.barred) for end in self.since(Start) if isinstance(end, Tell | Known)}
-        return {number for number, broken in barred.items() if broken}
+        start = self.every(Start)[-1]
+        breaches: dict[int, Breach | None] = dict.fromkeys(start.barred or (), "far")
+        breaches.update(dict.fromkeys(start.nearly or (), "near"))
+        breaches.update((end.id, end.barred) for end in self.since(Start) if isinstance(end, Tell | Known))
+        return {number: broken for number, broken in breaches.items() if broken}
 
     def next_id(self) -> int:
         backwards = reversed(self.records.values())

@@ -122,7 +122,8 @@ class Takeover:
         if void := [trial.id for trial in ledger.history if trial.id in suspects and trial.failed]:
             start.void = tuple(sorted(void))
             ledger = Transcript(self._past, self._spelling, self._blank()).fill()
-        start.barred = tuple(sorted(ledger.barred)) or None
+        start.barred = tuple(number for number, broken in ledger.barred.items() if broken == "far") or None
+        start.nearly = tuple(number for number, broken in ledger.barred.items() if broken == "near") or None
         return ledger
 
     def _pose(self, start: Start) -> None:

@@ -18,6 +18,7 @@ from samea.storage.journal.takeover import Takeover, Terms
 from samea.storage.journal.transcript import Transcript
 from samea.support.storable import encodable, storable
 from samea.trials.ledger import Ledger
+from samea.trials.places import Breach
 from samea.trials.trial import Report, Trial
 
 if TYPE_CHECKING:
@@ -85,16 +86,16 @@ class Journal:
             Ask(id=trial.id, x=x, origin=trial.origin, predicted=trial.predicted, own_seconds=round(own_seconds, 6))
         )
 
-    def knew(self, trial: Trial, report: Report, barred: bool) -> None:
+    def knew(self, trial: Trial, report: Report, barred: Breach | None) -> None:
         ending = self._ending(report, Verdict(trial.value, error=trial.error))
         x = self._x(trial.levels)
-        self.add(Known(id=trial.id, x=x, borrowed=trial.borrowed or None, barred=barred or None, **ending))
+        self.add(Known(id=trial.id, x=x, borrowed=trial.borrowed or None, barred=barred, **ending))
 
-    def told(self, trial: Trial, report: Report, verdict: Verdict, **flags: bool) -> None:
+    def told(self, trial: Trial, report: Report, verdict: Verdict, barred: Breach | None, **flags: bool) -> None:
         """The `flags` are fields of a `Tell`."""
         x = self._x(trial.levels) if trial.asked and trial.levels else None
         raised: dict[str, Any] = {name: True for name, flag in flags.items() if flag}
-        self.add(Tell(id=trial.id, x=x, **raised, **self._ending(report, verdict)))
+        self.add(Tell(id=trial.id, x=x, barred=barred, **raised, **self._ending(report, verdict)))
 
     def checked(self, trial: Trial, report: Report, verdict: Verdict) -> None:
         self.add(Check(id=trial.id, **self._ending(report, verdict)))
