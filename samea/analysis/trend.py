@@ -15,12 +15,14 @@ RECENT = 0.25
 SMALL_GAIN = 1e-3
 # With fewer evaluations per variable than this, a pause in the gains says nothing.
 ENOUGH_TO_JUDGE = 10
-# A descent has converged once so many trials lie this near the answer in the unit cube, and do next to no better.
+# A descent has converged once so many trials lie this near the answer in the unit cube, and differ by next to nothing.
 CROWD = 2
 NEAR = 1e-3
 # Next to nothing is this share of the value or, since a value may tend to zero, a far smaller one of the descent.
 OF_THE_VALUE = 1e-5
 OF_THE_DESCENT = 1e-8
+# A value this small a share of the descent is zero, even if one step reached it.
+ROUNDING = 1e-18
 
 
 class Trend(NamedTuple):
@@ -37,7 +39,7 @@ def trend(result: Result) -> Trend:
     gain = earlier[-1] - records[-1][1].loss if earlier else None
     if not records or result.stderr is not None or result.nfev <= 1:
         return Trend(None, False, recent, gain)
-    if _has_converged(result, [trial for _, trial in records]):
+    if _has_converged(result, records[-1][1]):
         return Trend(False, True, recent, gain)
     if len({trial.design for trial in result.history if trial.design}) >= result.goal.space.size:
         return Trend(False, False, recent, gain)
@@ -47,19 +49,19 @@ def trend(result: Result) -> Trend:
     return Trend(False if result.nfev >= ENOUGH_TO_JUDGE * result.goal.space.free else None, False, recent, gain)
 
 
-def _has_converged(result: Result, records: list[Trial]) -> bool:
-    """Either the last gains were next to nothing, or nothing is left to gain above zero."""
-    best = records[-1]
+def _has_converged(result: Result, best: Trial) -> bool:
+    """Either the steps round the answer change next to nothing, or nothing is left to gain above zero."""
     descent = _descent(result)
+    crowd = [trial for trial in inside(result) if _is_short_step(trial, best)]
     if abs(best.loss) <= OF_THE_DESCENT * descent:
-        return sum(_is_near(trial, best) for trial in inside(result) if trial is not best) >= CROWD
-    last = records[-1 - CROWD : -1]
-    crowded = len(last) == CROWD and all(_is_near(trial, best) for trial in last)
-    return crowded and last[0].loss - best.loss <= OF_THE_VALUE * min(abs(best.loss), descent)
+        return len(crowd) >= CROWD or 0 < abs(best.loss) <= ROUNDING * descent
+    negligible = OF_THE_VALUE * min(abs(best.loss), descent)
+    return sum(abs(trial.loss - best.loss) <= negligible for trial in crowd) >= CROWD
 
 
-def _is_near(trial: Trial, best: Trial) -> bool:
-    return bool(np.abs(trial.point - best.point).max(initial=0) <= NEAR)
+def _is_short_step(trial: Trial, best: Trial) -> bool:
+    """The probes of a finite difference are short on any slope."""
+    return trial.origin != "probe" and bool(0 < np.abs(trial.point - best.point).max(initial=0) <= NEAR)
 
 
 def _descent(result: Result) -> float:

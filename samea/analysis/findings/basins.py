@@ -4,7 +4,8 @@ A trial is a candidate if no better one lies near it (Preuss's nearest-better cl
 stray sample for a basin, so a local model must also show a minimum beside it, and a rise towards the better trial.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from samea.analysis.history import named
-from samea.analysis.models.landscape import Landscape
-from samea.analysis.models.local import Local, neighborhoods
+from samea.analysis.models.landscape import Landscape, Surface
+from samea.analysis.models.local import Local, LocalLoss, neighborhoods
 from samea.analysis.models.sample import Sample
 from samea.support.arrays import Array
 
@@ -27,6 +28,7 @@ MOST_CANDIDATES = 200
 # As shares of the distance to the better trial: the model's neighbourhoods, and how near its minimum must be.
 RADII = (0.25, 0.5, 1.0)
 SETTLED = 0.15
+# Trials this near show a search that converged.
 TIGHT = 1e-3
 DIFFERENCE = 1e-6
 ITERATIONS = 40
@@ -81,23 +83,26 @@ def _is_crowded(sample: Sample, distances: Array, to_better: float) -> bool:
 
 def _is_basin(landscape: Landscape, row: int, better: int) -> bool:
     sample = landscape.sample
-    way = sample.points[better] - sample.points[row]
+    start = sample.points[row]
+    way = sample.points[better] - start
     distance = float(np.linalg.norm(way))
-    unit = sample.gain or 1.0
     for rows in neighborhoods(sample, row, tuple(distance * share for share in RADII)):
-        loss = Local(sample, rows, (sample.losses[rows, None] - sample.losses[row]) / unit)
+        loss = LocalLoss(Local(sample, rows, sample.losses[rows, None]))
         limits = Local(sample, rows, landscape.scaled_constraints(rows)) if len(landscape.tightest) else None
-        lowest = _descend(sample, row, loss, limits, 2 * SETTLED * distance)
-        left = np.linalg.norm(lowest - sample.points[row]) > SETTLED * distance
-        if left and (_is_surely_lower(lowest, loss) or not _is_tight(sample, row)):
+        descend = partial(_way_down, sample, row, limits, SETTLED * distance)
+        lower = descend(loss)
+        if lower is not None and (_is_surely_lower(lower, loss, sample.losses[row]) or not _is_tight(sample, row)):
             return False
-        if _is_walled(sample.points[row] + np.outer(np.geomspace(0.01, 0.5, 12), way), loss, limits):
-            return True
+        if _is_walled(start + np.outer(np.geomspace(0.01, 0.5, 12), way), loss, sample.losses[row], limits):
+            # The model of the whole box may know of a narrow valley that the trials here have missed.
+            overall = landscape.overall
+            lower = descend(overall) if overall and overall.verdict else None
+            return not (overall and lower is not None and _is_surely_lower(lower, overall, sample.losses[row]))
     return False
 
 
-def _is_surely_lower(point: Array, loss: Local) -> bool:
-    return bool(loss.mean(point[None]) < -loss.deviation(point[None]))
+def _is_surely_lower(point: Array, surface: Surface, loss: float) -> bool:
+    return bool(surface.mean(point[None])[0] + surface.deviation(point[None])[0] < loss)
 
 
 def _is_tight(sample: Sample, row: int) -> bool:
@@ -105,31 +110,33 @@ def _is_tight(sample: Sample, row: int) -> bool:
     return bool((cdist(sample.points[row, None], sample.points) < TIGHT).sum() > sample.space.ordered.sum() + 1)
 
 
-def _is_walled(path: Array, loss: Local, limits: Local | None) -> bool:
-    """Whether somewhere on the path the loss is surely higher than at its start, or a constraint surely broken."""
-    return any((model.mean(path) > 3 * model.deviation(path)).any() for model in (loss, limits) if model)
+def _is_walled(path: Array, surface: Surface, loss: float, limits: Local | None) -> bool:
+    """Whether somewhere on the path the surface is surely above this loss, or a constraint surely broken."""
+    rises = (surface.mean(path) - loss > 3 * surface.deviation(path)).any()
+    return bool(rises or (limits and (limits.mean(path) > 3 * limits.deviation(path)).any()))
 
 
-def _descend(sample: Sample, row: int, loss: Local, limits: Local | None, reach: float) -> Array:
-    """The model's minimum within reach of a trial."""
-    start = sample.points[row]
-    reaches = reach * sample.space.ordered
-    steepness = np.linalg.norm(loss.expansion.slopes) * reach + 1e-12
-    return minimize(
-        lambda x: loss.mean(x[None])[0, 0] / steepness,
-        start.clip(0, 1),
-        jac=lambda x: _slopes(loss, x)[0] / steepness,
+def _way_down(sample: Sample, row: int, limits: Local | None, reach: float, surface: Surface) -> Array | None:
+    """Where a descent from a trial leads, unless it ends within reach."""
+    start = sample.points[row].clip(0, 1)
+    reaches = 2 * reach * sample.space.ordered
+    steepness = np.linalg.norm(_slopes(surface.mean, start) * reaches) + 1e-12 * (sample.gain or 1)
+    end = minimize(
+        lambda x: (surface.mean(x[None])[0] - sample.losses[row]) / steepness,
+        start,
+        jac=lambda x: _slopes(surface.mean, x) / steepness,
         method="SLSQP",
         bounds=np.column_stack([start - reaches, start + reaches]).clip(0, 1),
         constraints=_inequality(limits) if limits else (),
         options={"maxiter": ITERATIONS, "ftol": 1e-9},
     ).x
+    return end if np.linalg.norm(end - start) > reach else None
 
 
 def _inequality(limits: Local) -> dict[str, Any]:
-    return {"type": "ineq", "fun": lambda x: -limits.mean(x[None])[0], "jac": lambda x: -_slopes(limits, x)}
+    return {"type": "ineq", "fun": lambda x: -limits.mean(x[None])[0], "jac": lambda x: -_slopes(limits.mean, x)}
 
 
-def _slopes(model: Local, point: Array) -> Array:
+def _slopes(function: Callable[[Array], Array], point: Array) -> Array:
     steps = DIFFERENCE * np.eye(len(point))
-    return (model.mean(point + steps) - model.mean(point - steps)).T / (2 * DIFFERENCE)
+    return (function(point + steps) - function(point - steps)).T / (2 * DIFFERENCE)

@@ -37,6 +37,15 @@ def test_one_valley_has_no_alternative(run, function):
     assert "no other basin" in str(explanation)
 
 
+def test_a_descent_that_was_left_in_a_narrow_valley_is_no_basin():
+    rng = np.random.default_rng(0)
+    optimizer = samea.Optimizer([(-2, 2)] * 3)
+    left = np.minimum(rng.normal([2, 2, -0.5], 0.1, (8, 3)), 2)
+    for x in [[0, 0, -0.5], [2, 2, -0.5], *left, *rng.uniform(-2, 2, (60, 3))]:
+        optimizer.add(x, 1e4 * (x[0] - x[1]) ** 2 + np.dot(x, x) + x[2])
+    assert samea.explain(optimizer.result()).alternatives.empty
+
+
 def test_the_best_of_each_other_option_is_an_alternative(run):
     bounds = {"value": (0, 1), "kind": samea.Choice([0, 1, 2])}
     result = run(lambda x: (x["value"] - 0.3) ** 2 + x["kind"], bounds, 60)
