@@ -14,7 +14,7 @@ import samea
 from benchmarks.problems.classics import classic
 from benchmarks.problems.problem import Problem
 from benchmarks.report import markdown
-from samea.search import subproblem
+from samea.search.local import subproblem
 from samea.support.arrays import Array
 
 DIMENSION = 10

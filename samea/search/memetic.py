@@ -2,18 +2,18 @@
 
 import logging
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
-from samea import surrogates
 from samea.problem.space import Design
-from samea.search.exact import ExactSearch
-from samea.search.genetic import Breeder, Operator, operator
+from samea.search.explore.genetic import Breeder, Operator, operator
+from samea.search.local.exact import ExactSearch
+from samea.search.local.paper import SurrogateSearch
 from samea.search.protocol import Context, Proposal, Search
-from samea.search.trust_region import SurrogateSearch
+from samea.search.specs import Specs
 from samea.support.arrays import Array
 from samea.trials.trial import Trial
 
@@ -32,7 +32,7 @@ SURROGATE_SETTINGS = ("trust_region", "trust_steps", "neighbors")
 class Memetic:
     """The settings of the paper's algorithms. The defaults are the paper's, and with no local search the simple GA."""
 
-    surrogates: tuple[Any, ...] = ()
+    surrogates: Specs = ()
     """One local search each: a model's name, a scikit-learn regressor, or a list of those for an ensemble."""
     trust_region: bool = True
     """False takes a single step to the model's minimum over the whole box: figure 1's plain SAMA."""
@@ -52,17 +52,9 @@ class Memetic:
     mutation_rate: Probability = 0.01
     """For each gene, with a mutation given by name. An operator of your own keeps its own rate."""
 
-    @field_validator("surrogates", mode="before")
-    @classmethod
-    def _frozen(cls, given: Any) -> tuple[Any, ...]:
-        listed = given if isinstance(given, list | tuple) else [given]
-        return tuple(cls._frozen(spec) if isinstance(spec, list | tuple) else spec for spec in listed)
-
     def __post_init__(self) -> None:
         if self.elites >= self.population:
             raise ValueError(f"elites must be fewer than the population of {self.population}, not {self.elites}")
-        for spec in self.surrogates:
-            surrogates.build(spec)
         for name in SURROGATE_SETTINGS:
             if not self.surrogates and getattr(self, name) != getattr(Memetic, name):
                 raise ValueError(f'{name} has no effect without a model: add one, as in surrogates=["pr"]')
@@ -130,22 +122,22 @@ class MemeticAlgorithm:
 
     def spare(self) -> Search[Trial]:
         if not self.parents:
-            return (yield self.stranger())
+            return (yield self.random_point())
         return (yield Proposal(self.novel(self.breeder.offspring(self.parents, 1)[0]), "offspring"))
 
     def first_generation(self) -> list[Proposal]:
         known = sorted(self.archive.trials, key=self.archive.rank)[: self.settings.population]
         founders = [Proposal(trial.point, "initial") for trial in known if not trial.failed]
-        return founders + [self.stranger() for _ in range(self.settings.population - len(founders))]
+        return founders + [self.random_point() for _ in range(self.settings.population - len(founders))]
 
-    def stranger(self) -> Proposal:
+    def random_point(self) -> Proposal:
         return Proposal(self.rng.random(self.dimension), "initial")
 
     def learn(self, population: list[Trial]) -> Search[list[Trial]]:
         """Lamarckian learning: each non-duplicated individual gives way to the best result of its local searches."""
         by_design: dict[Design | None, Trial] = {}  # Under noise, duplicates are trials of their own.
         for trial in self.ranked(population):
-            by_design.setdefault(trial.design, trial)
+            by_design.setdefault(trial.levels, trial)
         distinct = [trial for trial in by_design.values() if not trial.failed]
         results = yield [self.improve(trial) for trial in distinct]
         improved = dict(zip(distinct, results))

@@ -10,7 +10,7 @@ import numpy as np
 
 from samea.problem.repair import repaired
 from samea.problem.space import MAX_ENUMERATED
-from samea.search.hazard import doomed
+from samea.search.modelling.hazard import likely_to_fail
 from samea.search.protocol import Context, Proposal, Search, Strategy
 from samea.search.threads import OneThread
 from samea.support.arrays import Array
@@ -51,6 +51,7 @@ class Scheduler:
             self._free_answers = 0
             while self._free_answers < PATIENCE:
                 if not self._ready:
+                    self._free_answers += 1
                     self._schedule(self.algorithm.spare(), _ignore)
                 if trial := self._ready.popleft()():
                     return trial
@@ -73,9 +74,11 @@ class Scheduler:
 
     def _advance(self, search: Search[Any], reply: Reply, answer: Any) -> None:
         try:
-            request = search.send(answer)
+            request = search.throw(answer) if isinstance(answer, np.linalg.LinAlgError) else search.send(answer)
         except StopIteration as end:
             return reply(end.value)
+        except np.linalg.LinAlgError as error:
+            return reply(error)
         resume = partial(self._resume, search, reply)
         return self._fork(request, resume) if isinstance(request, list) else self._schedule(request, resume)
 
@@ -85,11 +88,13 @@ class Scheduler:
         def collect(index: int, result: Any) -> None:
             results[index] = result
             if len(results) == len(jobs):
-                reply([results[index] for index in range(len(jobs))])
+                errors = (result for result in results.values() if isinstance(result, np.linalg.LinAlgError))
+                reply(next(errors, [results[index] for index in range(len(jobs))]))
 
         for index in reversed(range(len(jobs))):
             self._schedule(jobs[index], partial(collect, index))
         if not jobs:
+            self._free_answers += 1
             reply([])
 
     def _place(self, proposal: Proposal, reply: Reply) -> Trial | None:
@@ -99,7 +104,7 @@ class Scheduler:
             reply(_refused(proposal))
         elif (known := self.ledger.find(point)) and not self._worth_repeating(known, proposal):
             self._answer(known, reply)
-        elif not known and doomed(self.ledger.archive, point):
+        elif not known and likely_to_fail(self.ledger.archive, point):
             reply(_refused(proposal))
         else:
             design = (known and known.design) or self.ledger.design_at(point)

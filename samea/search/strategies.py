@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-import samea.support.preload  # noqa: F401
 from samea import surrogates
-from samea.search.auto.algorithm import Auto
+from samea.search.auto import Auto
 from samea.search.memetic import Memetic
 from samea.support.spelling import unknown
 

@@ -1,5 +1,7 @@
 """Cheap models of an expensive function: scikit-learn regressors that also give their gradient."""
 
+import samea.support.preload  # noqa: F401
+from samea.surrogates.adapters import TrendRegression
 from samea.surrogates.base import Surrogate
 from samea.surrogates.catalogue import NAMES, Spec, build
 from samea.surrogates.compare import compare_surrogates
@@ -36,6 +38,7 @@ __all__ = [
     "SupportVectorRegression",
     "Surrogate",
     "TreeRegions",
+    "TrendRegression",
     "Wrapped",
     "build",
     "compare_surrogates",

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
+from samea.surrogates.adapters import TrendRegression
 from samea.surrogates.base import Surrogate, option
 from samea.surrogates.correlations import CORRELATIONS
 from samea.surrogates.elm import ExtremeLearningMachine
@@ -24,6 +25,7 @@ from samea.surrogates.wrapped import Wrapped
 Spec: TypeAlias = "str | BaseEstimator | Sequence[Spec]"
 
 NAMES: dict[str, Callable[[], Surrogate]] = {
+    "trend": TrendRegression,
     "gp": GaussianProcess,
     "rbf": RadialBasis,
     "pr": PolynomialRegression,

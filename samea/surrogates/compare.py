@@ -16,7 +16,20 @@ from samea.surrogates.metrics import METRICS
 if TYPE_CHECKING:
     import pandas as pd
 
-USUAL_MODELS = ("gp", "kriging", "rbf", "rbf_cubic", "rbfn", "pr", "quadratic", "stepwise", "elm", "svr", "gppr")
+USUAL_MODELS = (
+    "trend",
+    "gp",
+    "kriging",
+    "rbf",
+    "rbf_cubic",
+    "rbfn",
+    "pr",
+    "quadratic",
+    "stepwise",
+    "elm",
+    "svr",
+    "gppr",
+)
 
 
 def compare_surrogates(

@@ -1,8 +1,6 @@
-"""One surrogate for each of many outputs that were seen at the same points, such as a simulation's constraints.
+"""Cubic splines for many outputs that may be quite unlike each other, such as a simulation's constraints.
 
-Z: points (n, d), of order 1 near the origin, where the models are to be good.  Y: outputs (n, k).
-
-Each is a cubic spline with a plane and a quadratic. A blend says how freely the quadratic's terms are used, and takes
+Each output has a spline with a plane and a quadratic. A blend says how freely the quadratic's terms are used, and takes
 one factorisation for all outputs. Each output gets the blend that best predicts its own values when they are left out.
 """
 
@@ -12,6 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from samea.support.arrays import Array
+from samea.surrogates.model import Model, Neighborhood
 
 
 class Blend(NamedTuple):
@@ -28,58 +27,76 @@ SMOOTHING = (*EXACT, Blend(1, 1, 0.1), Blend(1, 1, 10), Blend(0, 0, 1e3))
 RIDGE = 1e-11
 
 
-class Splines:
-    """`axes` (d, d) maps a point to the problem's own variables, in which a function is often a sum of squares."""
+class Splines(Model):
+    def __init__(self, blends: tuple[Blend, ...] = EXACT) -> None:
+        self.blends = np.array(blends)
 
-    def __init__(self, Z: Array, Y: Array, axes: Array, blends: tuple[Blend, ...] = EXACT) -> None:
-        self.Z, self.axes, self.blends = Z, axes, np.array(blends)
-        self.squares = (Z @ axes.T) ** 2
-        size = len(Z)
+    def locate(self, near: Neighborhood) -> None:
+        self.near = near
+        self.squares = (near.Z @ near.to_variables.T) ** 2
         self.inverses = np.linalg.inv(self._systems())
-        solutions = self.inverses[:, :, :size] @ Y
+
+    def observe(self, outputs: Array) -> None:
+        Z, size = self.near.Z, len(outputs)
+        solutions = self.inverses[:, :, :size] @ outputs
         precisions = np.abs(self.inverses.diagonal(axis1=1, axis2=2)[:, :size, None]) + np.finfo(float).tiny
-        misses = solutions[:, :size] / precisions
+        misses = solutions[:, :size] / precisions  # Rippa's (1999) formula for the errors of leaving one out.
         nearness = 1 / (1 + np.vecdot(Z, Z)) ** 2
         self.chosen = (nearness @ np.abs(misses)).argmin(axis=0)
-        outputs = np.arange(Y.shape[1])
-        self.amplitudes = (nearness @ (misses**2 * precisions))[self.chosen, outputs] / nearness.sum()
-        self.weights, self.plane = np.split(solutions[self.chosen, :, outputs], [size], axis=1)
+        columns = np.arange(outputs.shape[1])
+        self.amplitudes = (nearness @ (misses**2 * precisions))[self.chosen, columns] / nearness.sum()
+        self.weights, self.plane = np.split(solutions[self.chosen, :, columns], [size], axis=1)
         self.on_squares = self.blends[self.chosen, :1] * (self.weights @ self.squares)
         self.on_products = self.blends[self.chosen, 1:2] * self.weights
 
-    def __call__(self, z: Array) -> tuple[Array, Array]:
-        """The outputs (k,) and their Jacobian (k, d)."""
-        offsets, along, own = z - self.Z, self.Z @ z, self.axes @ z
-        distances = np.sqrt(np.vecdot(offsets, offsets))
-        bowl = ((self.on_products * along) @ self.Z) + (self.on_squares * own) @ self.axes
-        values = self.weights @ distances**3 + self.plane[:, 0] + (self.plane[:, 1:] + bowl) @ z
-        return values, (self.weights * (3 * distances)) @ offsets + self.plane[:, 1:] + 2 * bowl
+    def linearize(self, point: Array) -> tuple[Array, Array]:
+        Z, near = self.near.Z, self.near
+        z = near.offsets(point)
+        apart = z - Z
+        distances = np.sqrt(np.vecdot(apart, apart))
+        bend = (self.on_products * (Z @ z)) @ Z + (self.on_squares * (near.to_variables @ z)) @ near.to_variables
+        values = self.weights @ distances**3 + self.plane[:, 0] + (self.plane[:, 1:] + bend) @ z
+        return values, ((self.weights * (3 * distances)) @ apart + self.plane[:, 1:] + 2 * bend) @ near.to_z
 
-    def errors(self, z: Array) -> Array:
-        """The standard error of each output, scaled to match the misses at the points that were left out."""
-        squares = (self.axes @ z) ** 2
-        cross = cdist(z[None], self.Z) ** 3 + self.blends[:, :2] @ [self.squares @ squares, (self.Z @ z) ** 2]
-        cross = np.hstack([cross, np.tile(np.append(1, z), (len(cross), 1))])
-        own = self.blends @ [squares @ squares, (z @ z) ** 2, 1]
-        variances = own - np.einsum("bi,bij,bj->b", cross, self.inverses, cross)
-        return np.sqrt(self.amplitudes * np.abs(variances[self.chosen]))
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        """The deviations are scaled to match the misses at the points that were left out."""
+        at = self.near.offsets(points)
+        squares = (at @ self.near.to_variables.T) ** 2
+        spline, tail, products = cdist(at, self.near.Z) ** 3, _tail(at), (at @ self.near.Z.T) ** 2
+        means = spline @ self.weights.T + tail @ self.plane.T + squares @ self.on_squares.T
+        means += products @ self.on_products.T
 
-    def hessian(self, prices: Array) -> Array:
-        """That of `prices @ outputs`, at the origin."""
-        distances = np.linalg.norm(self.Z, axis=1)
-        weights = 3 * prices @ self.weights
-        outer = 2 * prices @ self.on_products + np.divide(weights, distances, where=distances > 0, out=0 * weights)
-        squares = (self.axes.T * (2 * prices @ self.on_squares)) @ self.axes
-        return (self.Z.T * outer) @ self.Z + squares + weights @ distances * np.eye(len(squares))
+        cross = spline + np.tensordot(self.blends[:, :2], [squares @ self.squares.T, products], axes=1)
+        cross = np.concatenate([cross, np.broadcast_to(tail, (len(cross), *tail.shape))], axis=2)
+        own = self.blends @ [np.vecdot(squares, squares), np.vecdot(at, at) ** 2, np.ones(len(at))]
+        variances = own - np.vecdot(cross @ self.inverses, cross)
+        return means, np.sqrt(self.amplitudes * np.abs(variances[self.chosen].T))
+
+    def hessian(self, weights: Array) -> Array:
+        Z, to_variables = self.near.Z, self.near.to_variables
+        distances = np.linalg.norm(Z, axis=1)
+        heights = 3 * weights @ self.weights
+        outer = 2 * weights @ self.on_products + np.divide(heights, distances, where=distances > 0, out=0 * heights)
+        separable = (to_variables.T * (2 * weights @ self.on_squares)) @ to_variables
+        return (Z.T * outer) @ Z + separable + heights @ distances * np.eye(Z.shape[1])
+
+    def noise(self) -> Array:
+        return np.sqrt(self.amplitudes * self.blends[self.chosen, 2])
 
     def _systems(self) -> Array:
-        size, dimension = self.Z.shape
-        spline, tail = cdist(self.Z, self.Z) ** 3, np.hstack([np.ones((size, 1)), self.Z])
-        parts = np.array([self.squares @ self.squares.T, (self.Z @ self.Z.T) ** 2, np.eye(size)])
-        systems = np.zeros((len(self.blends), size + dimension + 1, size + dimension + 1))
-        systems[:, :size, :size] = spline + np.tensordot(self.blends, parts, axes=1)
-        systems[:, :size, size:], systems[:, size:, :size] = tail, tail.T
+        """For each blend, the covariance of the points, bordered by the plane."""
+        Z = self.near.Z
+        size, tail = len(Z), _tail(Z)
+        parts = np.array([self.squares @ self.squares.T, (Z @ Z.T) ** 2, np.eye(size)])
+        systems = np.zeros((len(self.blends), size + tail.shape[1], size + tail.shape[1]))
+        systems[:, :size, :size] = cdist(Z, Z) ** 3 + np.tensordot(self.blends, parts, axes=1)
+        systems[:, :size, size:] = tail
+        systems[:, size:, :size] = tail.T
         diagonals = np.einsum("bii->bi", systems)
-        diagonals[:, :size] += RIDGE * (1 + diagonals[:, :size])
+        diagonals[:, :size] += RIDGE * (1 + diagonals[:, :size]) + self.near.nuggets
         diagonals[:, size:] -= RIDGE
         return systems
+
+
+def _tail(Z: Array) -> Array:
+    return np.hstack([np.ones((len(Z), 1)), Z])

@@ -65,12 +65,6 @@ class Archive:
     def rank(self, trial: Trial) -> tuple[float, float]:
         return self.order(trial)
 
-    def least_violating(self) -> Trial:
-        """The first in that order, of trials of which one at least has succeeded."""
-        violations = np.where(np.isfinite(self.losses), self.order.excess(self.constraints), np.inf)
-        rows = np.flatnonzero(violations == violations.min())
-        return self.trials[rows[self.losses[rows].argmin()]]
-
     def violation(self, trial: Trial) -> float:
         return self.order.violation(trial)
 

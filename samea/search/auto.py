@@ -1,0 +1,136 @@
+"""The default strategy, as a pairing of parts. docs/auto.md explains them."""
+
+from dataclasses import field, replace
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from pydantic import ConfigDict, Field
+from pydantic.dataclasses import dataclass
+
+from samea import surrogates
+from samea.search.explore.evolution import EvolutionStrategy
+from samea.search.explore.explorer import Explorer
+from samea.search.explore.hopping import BasinHopping
+from samea.search.explore.niches import Niches
+from samea.search.explore.opening import Opening
+from samea.search.explore.population import Population
+from samea.search.explore.restarts import RandomRestarts
+from samea.search.explore.sampling import GlobalSampling
+from samea.search.lineage import Lineage
+from samea.search.local.bfgs import Bfgs
+from samea.search.local.centre import BestEstimate, BestTrial
+from samea.search.local.coordinate import CoordinateSearch
+from samea.search.local.descent import Companion, Contender, Descent
+from samea.search.local.discrete import DiscreteSearch
+from samea.search.local.repeats import Repeats
+from samea.search.local.trust_region import TrustRegion
+from samea.search.modelling.forecast import Forecast
+from samea.search.modelling.losses import LossModel, ValueModel
+from samea.search.modelling.neighbors import Neighbors
+from samea.search.modelling.outputs import FormulaModel, SquaresModel
+from samea.search.modelling.rivals import Rivals
+from samea.search.portfolio import Portfolio
+from samea.search.protocol import Context, Start
+from samea.search.race import Race
+from samea.search.specs import Specs, label
+from samea.search.tuning import Tuning
+from samea.surrogates.adapters import Regressors
+from samea.surrogates.model import Model
+from samea.surrogates.trend import TrendProcess
+
+OWN_MODEL = "trend"
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
+class Auto:
+    """The default strategy. Nothing here needs tuning: the switches are for measuring what each part is worth."""
+
+    surrogates: Annotated[Specs, Field(min_length=1)] = (OWN_MODEL,)
+    """One trust region each: a model's name, a scikit-learn regressor, or a list of those for an ensemble."""
+    population: bool = True
+    """False restarts from random points."""
+    quasi_newton: bool = True
+    one_gene: bool = True
+    tuning: Tuning = field(default=Tuning(), repr=False)
+
+    def start(self, context: Context) -> Portfolio:
+        parts = Parts(self, context)
+        opening = Opening(context, self.tuning.opening)
+        race = Race(context, parts.descent, parts.niches, self.tuning.race)
+        return Portfolio(context, opening, race, parts.explorers(), self.tuning.portfolio)
+
+
+class Parts:
+    """Makes the parts that suit one run's problem."""
+
+    def __init__(self, settings: Auto, context: Context) -> None:
+        self.settings = settings
+        self.tuning = settings.tuning
+        self.context = context
+        self.ledger = context.ledger
+        self.niches = Niches(self.ledger.archive, self.tuning.niches)
+
+    def explorers(self) -> list[Explorer]:
+        context, niches, tuning = self.context, self.niches, self.tuning
+        sampling = GlobalSampling(context, niches, tuning.noisy_sampling if self.ledger.noisy else tuning.sampling)
+        if not self.settings.population:
+            return [sampling, RandomRestarts(context, niches, tuning.portfolio.polish, tuning.population.spread)]
+        return [
+            sampling,
+            EvolutionStrategy(context, niches, self.forecast(), tuning.evolution),
+            Population(context, niches, self.forecast(), tuning.population),
+            BasinHopping(context, tuning.hopping),
+        ]
+
+    def descent(self, lineage: Lineage, start: Start, first: bool) -> Descent:
+        tuning = self.tuning
+        regions = [self.trust_region(lineage, start, spec) for spec in self.settings.surrogates]
+        # Differences and parabolas need exact values, and a model of outputs already knows more than they would tell.
+        variables = 0 if self.ledger.noisy or self.ledger.goal.modelled else self.ledger.space.continuous.sum()
+        many = variables >= tuning.bfgs.least_variables
+        contenders = [
+            Contender(region, 1 if many else tuning.descent.first_turn * lineage.dimension) for region in regions
+        ]
+        if self.settings.one_gene and variables and first:
+            search = CoordinateSearch(lineage, tuning.coordinate)
+            due = 0 if many else tuning.coordinate.earliest
+            contenders.append(Contender(search, tuning.coordinate.first_turn * variables, due, stepwise=False))
+        if self.settings.quasi_newton and many:
+            bfgs = Bfgs(lineage, regions[0], tuning.bfgs)
+            contenders.append(Contender(bfgs, tuning.bfgs.first_turn * variables**2, stepwise=False))
+        return Descent(lineage, contenders, self.companions(lineage), tuning.descent)
+
+    def companions(self, lineage: Lineage) -> list[Companion]:
+        companions: list[Companion] = []
+        if not self.ledger.space.continuous.all():
+            companions.append(DiscreteSearch(lineage, self.forecast(), self.tuning.discrete))
+        if self.ledger.noisy:
+            companions.append(Repeats(lineage, self.tuning.repeats))
+        return companions
+
+    def trust_region(self, lineage: Lineage, start: Start, spec: surrogates.Spec) -> TrustRegion:
+        archive = self.ledger.archive
+        rows = np.union1d(start.rows, archive.nearest(start.individual.point, 1))
+        neighbors = Neighbors(archive, rows, self.tuning.neighbors)
+        centre_rule = BestEstimate(lineage, self.tuning.noise) if self.ledger.noisy else BestTrial(lineage)
+        return TrustRegion(lineage, self.forecast(spec), neighbors, centre_rule, start.spread, self.tuning.region)
+
+    def forecast(self, spec: "surrogates.Spec | None" = None) -> Forecast:
+        """By default on the first surrogate."""
+        goal, tuning = self.ledger.goal, self.tuning
+        loss: LossModel = ValueModel(self.model(self.settings.surrogates[0] if spec is None else spec))
+        if goal.modelled:
+            kind = SquaresModel if goal.is_least_squares else FormulaModel
+            loss = Rivals(
+                kind(goal, tuning.noisy_outputs if self.ledger.noisy else tuning.outputs), loss, tuning.rivals
+            )
+        return Forecast(self.ledger, loss)
+
+    def model(self, spec: surrogates.Spec) -> Model:
+        if spec != OWN_MODEL:
+            return Regressors(partial(surrogates.build, spec, self.context.seed()), label(spec))
+        trend = self.tuning.trend
+        if self.ledger.noisy:
+            trend = replace(trend, first_noise=self.tuning.noise.first_weight)
+        return TrendProcess(trend)

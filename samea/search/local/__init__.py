@@ -1,0 +1,1 @@
+"""Searches that refine one individual."""

@@ -1,0 +1,33 @@
+"""The shape of the trust region where constraints or levels leave the search only some directions to move in."""
+
+import numpy as np
+from scipy.linalg import null_space
+
+from samea.search.local.constrained import DEPENDENT
+from samea.search.modelling.forecast import Forecast
+from samea.support.arrays import Array
+from samea.surrogates.metric import log_curvatures
+
+
+def blocked_directions(forecast: Forecast, spread: float) -> Array:
+    """Rows by z: the normals of the equalities, and the genes whose levels are too far apart for this spread."""
+    near, constraints = forecast.near, forecast.constraints
+    reach = spread * np.sqrt(np.vecdot(near.metric.axes, near.metric.axes))
+    normals = near.metric.axes[reach < forecast.ledger.space.cells / 2]
+    if constraints.equal.any():
+        normals = np.vstack([normals, constraints(near.centre)[1][constraints.equal] @ near.metric.axes])
+    return normals
+
+
+def along_tangents(blocked: Array, hessian: Array, evidence_gradient: Array) -> tuple[Array, Array]:
+    """Both as they are along the free directions, and average across them, where the data say nothing."""
+    if not len(blocked):
+        return hessian, evidence_gradient
+    tangents = null_space(blocked / (np.linalg.norm(blocked, axis=1, keepdims=True) + 1e-300), DEPENDENT)
+    onto = tangents @ tangents.T
+    across = np.eye(len(onto)) - onto
+    if not tangents.size:
+        return across, across
+    curvature = np.exp(log_curvatures(np.linalg.eigvalsh(tangents.T @ hessian @ tangents)).mean())
+    strength = np.trace(onto @ evidence_gradient) / tangents.shape[1]
+    return onto @ hessian @ onto + curvature * across, onto @ evidence_gradient @ onto + strength * across
