@@ -51,8 +51,23 @@ def test_it_finds_the_best_of_every_kind_of_distribution():
     assert best == {"share": 0.3, "width": 4, "depth": 14, "kind": None, "fixed": 0}
 
 
-def test_one_seed_gives_one_study():
-    assert designs(studied(bowl, 15)) == designs(studied(bowl, 15))
+@pytest.mark.parametrize("batch", [1, 4])
+def test_a_study_makes_the_very_trials_of_optimize(batch):
+    def cost(y, x, kind):
+        return np.cos(3 * y) + (x - y) ** 2 + kind
+
+    def objective(trial):
+        numbers = trial.suggest_float("y", -5, 5), trial.suggest_float("x", 0.1, 9, log=True)
+        return cost(*numbers, trial.suggest_categorical("kind", [2, 0, 1]))
+
+    bounds = {"y": (-5, 5), "x": samea.Real(0.1, 9, log=True), "kind": samea.Choice([2, 0, 1])}
+    result = samea.optimize(lambda x: cost(**x), bounds, max_evals=40, seed=1, batch=batch)
+    study = optuna.create_study(sampler=samea.OptunaSampler(seed=1))
+    for _ in range(40 // batch):
+        asked = (study.ask() for _ in range(batch))
+        for trial, value in [(trial, objective(trial)) for trial in asked]:
+            study.tell(trial, value)
+    assert [trial.params for trial in study.trials] == [trial.x for trial in result.history]
 
 
 @pytest.mark.parametrize("by_function", [False, True])

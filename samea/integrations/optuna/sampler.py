@@ -53,8 +53,10 @@ class OptunaSampler(BaseSampler):
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         with self._lock:
-            self._read(study, trial)
-            covered = {name: covering(self._used[name]) for name in sorted(self._used)}
+            running = self._read(study, trial)
+            covered = {name: covering(used) for name, used in self._used.items()}
+        if not covered:  # The rest of a first batch need not wait for a result to learn the parameters.
+            covered = {name: own for other in running for name, own in other.distributions.items()}
         return {name: distribution for name, distribution in covered.items() if not distribution.single()}
 
     def sample_relative(
@@ -67,7 +69,7 @@ class OptunaSampler(BaseSampler):
                 return {}
             search = self._search
             if search is None or search.space != search_space or search.constraints != sorted(self._constraints):
-                search = self._search = self._new_search(study, trial, search_space)
+                search = self._search = self._new_search(study, trial, search_space, running)
             search.catch_up(self._finished.values(), self._sampled)
             params = search.suggest(trial.number, running)
         return params or {name: self._drawn(study, trial, name, own) for name, own in search_space.items()}
@@ -121,15 +123,22 @@ class OptunaSampler(BaseSampler):
         for name, distribution in trial.distributions.items():
             self._used.setdefault(name, []).append(distribution)
 
-    def _new_search(self, study: Study, trial: FrozenTrial, space: dict[str, BaseDistribution]) -> Search:
-        return Search(
+    def _new_search(
+        self, study: Study, trial: FrozenTrial, space: dict[str, BaseDistribution], running: list[FrozenTrial]
+    ) -> Search:
+        earlier = [*self._finished.values(), *running]
+        is_second = trial.number == len(earlier) == 1
+        search = Search(
             space,
             sorted(self._constraints),
             maximize=study.direction == StudyDirection.MAXIMIZE,
-            seed=self._seed_for(trial.number),
+            seed=self._seed if is_second else self._seed_for(trial.number),
             noisy=self._noisy,
             strategy=self._strategy,
         )
+        if is_second:
+            search.adopt(earlier[0])
+        return search
 
     def _seed_for(self, *keys: int) -> int | None:
         """It depends on the trial's number, so that processes with one seed do not retrace each other."""

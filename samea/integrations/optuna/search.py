@@ -37,6 +37,14 @@ class Search:
         self._results: dict[tuple[str, ...], dict[tuple[float, ...], Outcome | None]] = {}
         """By the names of a trial's parameters, and then by their levels."""
 
+    def adopt(self, first: FrozenTrial) -> None:
+        """If a study's first trial is where this search begins, it goes on exactly as `optimize` would."""
+        for proposal in self._optimizer.ask():
+            if proposal.x == self._levels(first):
+                self._open[first.number] = proposal
+            else:
+                self._optimizer.withdraw(proposal)
+
     def catch_up(self, trials: Iterable[FrozenTrial], sampled: set[int]) -> None:
         """`sampled` are the trials that this sampler has served, also through an earlier search."""
         for trial in trials:
