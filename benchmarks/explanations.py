@@ -14,6 +14,7 @@ from benchmarks.problems.problem import Problem
 from benchmarks.report import markdown
 from benchmarks.suites import SUITES, Part
 from samea.analysis.explanation import Explanation
+from samea.analysis.findings.covariance import UNDETERMINED
 from samea.analysis.findings.importance import NEAR
 from samea.support.arrays import Array
 
@@ -53,15 +54,17 @@ def _jacobian(function: Callable[[Array], Any], problem: Problem, x: Array) -> A
 
 
 def standard_errors(problem: Problem, explanation: Explanation) -> Errors:
-    """Without the parameters that it calls undetermined."""
+    """A parameter that it calls undetermined is right if the exact Jacobian leaves it so, and else wholly wrong."""
     result = explanation.result
     widths = problem.upper - problem.lower
     jacobian = _jacobian(problem.simulate, problem, result.x) * widths
     freedom = len(jacobian) - problem.dimension
     if freedom > 0 and result.fun > 0 and np.isfinite(jacobian).all():
-        exact = widths * np.linalg.norm(np.linalg.pinv(jacobian, rtol=1e-8), axis=1) * np.sqrt(result.fun / freedom)
-        given = explanation.stderr.to_numpy()
-        yield "Standard errors", np.abs(given / exact - 1)[~np.isinf(given)]
+        deviation = np.sqrt(result.fun / freedom)
+        full, reduced = (deviation * np.linalg.norm(np.linalg.pinv(jacobian, rtol=cut), axis=1) for cut in (0, 1e-8))
+        named = explanation.stderr.index.isin([name for group in explanation.undetermined for name in group])
+        errors = np.abs(explanation.stderr.to_numpy() / (widths * reduced) - 1)
+        yield "Standard errors", np.where(named, full <= UNDETERMINED, errors)
 
 
 def shares(problem: Problem, explanation: Explanation) -> Errors:

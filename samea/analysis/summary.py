@@ -70,7 +70,8 @@ class Summary:
             "Open trials": ", ".join(map(str, self.pending)),
             "Gains from": ", ".join(f"{origin} ({count})" for origin, count in self.gains.items()),
             "Time": self._time(),
-            "Outputs": "\n".join([*_outputs(self.outputs), *_details(self.info, self.outputs)]),
+            "Outputs": "\n".join(_outputs(self.outputs)),
+            "Info": "\n".join(_details(self.info, self.outputs)),
             "Last failure": self.last_error,
         }
         return [(title, fact) for title, fact in facts.items() if fact]

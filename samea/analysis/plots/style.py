@@ -27,6 +27,7 @@ ORIGINS = {
     "quasi-newton": ("s", BLUE),
     "sample": ("D", SKY),
     "probe": ("v", SKY),
+    "additivity": ("s", SKY),
     "one-gene": ("^", SKY),
     "offspring": ("^", GREEN),
     "mutant": ("v", GREEN),
