@@ -9,7 +9,7 @@ from samea.search.explore.genetic import Breeder, operator
 from samea.search.explore.niches import Niches
 from samea.search.lineage import Lineage
 from samea.search.modelling.forecast import Forecast
-from samea.search.modelling.neighbors import NeighborTuning, select_spaced, usable
+from samea.search.modelling.neighbors import NeighborTuning, select_spaced
 from samea.search.protocol import Context, Proposal, Search, Start
 from samea.support.arrays import Array
 from samea.surrogates.metric import Metric
@@ -52,8 +52,9 @@ class Population:
         """Evaluate a brood, and start from the best of it."""
         landmarks = self.niches.landmarks()
         self.parents = self.archive.points[select_spaced(self.archive, landmarks, self.niches.radius, self.tuning.size)]
-        self.landmarks = landmarks[: self.tuning.neighbors.count(self.dimension)]
-        self.first_child = len(self.archive)
+        rows = landmarks[: self.tuning.neighbors.count(self.dimension)]
+        best = self.parents[0]
+        self.forecast.fit(best, Metric.euclidean(self.dimension), self.archive.nearest(best, len(rows), rows))
         count = max(2, int(self.tuning.brood * self.dimension))
         brood = yield [self._child() for _ in range(count)]
         spread = self.tuning.spread * np.sqrt(self.dimension)
@@ -64,9 +65,6 @@ class Population:
 
     def _child(self) -> Search[Trial]:
         points = self._candidates()
-        rows = np.concatenate([self.landmarks, usable(self.archive, self.first_child)])
-        rows = self.archive.nearest(self.parents[0], len(rows), rows)
-        self.forecast.fit(self.parents[0], Metric.euclidean(self.dimension), rows)
         return (yield self.forecast.screen(points, self.tuning.boldness, OFFSPRING) or Proposal(points[0], OFFSPRING))
 
     def _candidates(self) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from samea.support.arrays import Array
 from samea.surrogates.metric import Metric
@@ -17,6 +17,8 @@ PROBE = "probe"
 LONGEST_DIFFERENCE = 2e-5
 # A smaller change in a gene comes from scaling it there and back.
 ROUNDING = 1e-13
+# So many rows are compared with each other at a time.
+CHUNK = 128
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def usable(archive: Archive, start: int = 0) -> Indices:
 
 
 def best_first(archive: Archive, rows: Indices) -> Indices:
-    return np.array(sorted(rows, key=lambda row: archive.rank(archive.trials[row])), dtype=np.intp)
+    return rows[np.lexsort([archive.losses[rows], archive.order.excess(archive.constraints[rows])])]
 
 
 def select_spaced(archive: Archive, rows: Indices, spacing: float, count: int) -> Indices:
@@ -74,13 +76,18 @@ def select_spaced(archive: Archive, rows: Indices, spacing: float, count: int) -
 
     On rows that come best first, this is Pétrowski's (1996) clearing.
     """
-    kept: list[int] = []
-    points = archive.points[rows]
-    while len(rows) and len(kept) < count:
-        kept.append(rows[0])
-        apart = cdist(points[:1], points)[0] > spacing
-        rows, points = rows[apart], points[apart]
-    return np.array(kept, dtype=np.intp)
+    kept = rows[:0]
+    for first in range(0, len(rows), CHUNK):
+        chunk = rows[first : first + CHUNK]
+        chunk = chunk[(cdist(archive.points[chunk], archive.points[kept]) > spacing).all(axis=1)]
+        crowds = np.tril(squareform(pdist(archive.points[chunk]) <= spacing))
+        survives = np.ones(len(crowds), dtype=bool)
+        for index in np.flatnonzero(crowds.any(axis=1)):
+            survives[index] = not crowds[index] @ survives
+        kept = np.append(kept, chunk[survives[: len(chunk)]])
+        if len(kept) >= count:
+            break
+    return kept[:count]
 
 
 def _look_like_probes(points: Array) -> NDArray[np.bool_]:

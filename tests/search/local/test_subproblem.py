@@ -33,8 +33,8 @@ def test_a_minimum_inside_is_found_at_any_scale(scale):
 def test_a_step_stops_at_the_region_and_at_the_cube(radius, end, length):
     with np.errstate(all="ignore"):  # As the scheduler runs it.
         point = minimum(bowl([3, -3]), CENTRE, box(*radius))
+        assert box(*radius).length(point) == pytest.approx(length)
     assert point == pytest.approx(end, abs=1e-6)
-    assert box(*radius).length(point) == pytest.approx(length)
     assert point.min() >= 0 and point.max() <= 1
 
 
