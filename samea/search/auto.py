@@ -70,6 +70,7 @@ class Parts:
         self.context = context
         self.ledger = context.ledger
         self.niches = Niches(self.ledger.archive, self.tuning.niches)
+        self.coordinate_searches: list[CoordinateSearch] = []
 
     def explorers(self) -> list[Explorer]:
         context, niches, tuning = self.context, self.niches, self.tuning
@@ -83,22 +84,24 @@ class Parts:
             BasinHopping(context, tuning.hopping),
         ]
 
-    def descent(self, lineage: Lineage, start: Start, first: bool) -> Descent:
+    def descent(self, lineage: Lineage, start: Start) -> Descent:
         tuning = self.tuning
         regions = [self.trust_region(lineage, start, spec) for spec in self.settings.surrogates]
         # Differences and parabolas need exact values, and a model of outputs already knows more than they would tell.
         variables = 0 if self.ledger.noisy or self.ledger.goal.modelled else self.ledger.space.continuous.sum()
-        many = variables >= tuning.bfgs.least_variables
-        contenders = [
-            Contender(region, 1 if many else tuning.descent.first_turn * lineage.dimension) for region in regions
-        ]
-        if self.settings.one_gene and variables and first:
+        hurry = variables >= tuning.bfgs.least_variables
+        rivals = []
+        if self.settings.one_gene and variables and not any(search.spent for search in self.coordinate_searches):
             search = CoordinateSearch(lineage, tuning.coordinate)
-            due = 0 if many else tuning.coordinate.earliest
-            contenders.append(Contender(search, tuning.coordinate.first_turn * variables, due, stepwise=False))
-        if self.settings.quasi_newton and many:
+            self.coordinate_searches.append(search)
+            hurry |= search.was_under_way
+            due = 0 if hurry else tuning.coordinate.earliest
+            rivals.append(Contender(search, tuning.coordinate.first_turn * variables, due, stepwise=False))
+        if self.settings.quasi_newton and variables >= tuning.bfgs.least_variables:
             bfgs = Bfgs(lineage, regions[0], tuning.bfgs)
-            contenders.append(Contender(bfgs, tuning.bfgs.first_turn * variables**2, stepwise=False))
+            rivals.append(Contender(bfgs, tuning.bfgs.first_turn * variables**2, stepwise=False))
+        first_turn = 1 if hurry else tuning.descent.first_turn * lineage.dimension
+        contenders = [Contender(region, first_turn) for region in regions] + rivals
         return Descent(lineage, contenders, self.companions(lineage), tuning.descent)
 
     def companions(self, lineage: Lineage) -> list[Companion]:

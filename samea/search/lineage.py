@@ -61,11 +61,15 @@ class Lineage:
         for trial in trials:
             self._note(trial, adopt=True)
 
-    # Each of these looks back over so many proposals, and is infinite if there have been fewer.
+    # Each of these looks back over so many proposals, and is infinite or true if there have been fewer.
 
     def gain(self, proposals: float) -> float:
         then = self._before(proposals)
         return progress(then.rank, self.rank) if then else math.inf
+
+    def has_gained(self, proposals: float, negligible: float) -> bool:
+        then = self._before(proposals)
+        return then is None or is_gain(then.rank, self.rank, negligible)
 
     def travel(self, proposals: float) -> float:
         then = self._before(proposals)
@@ -93,6 +97,11 @@ def can_lead(ledger: Ledger, trial: Trial) -> bool:
     if trial.design is not None:
         return True
     return ledger.constraints is None and bool(((trial.point >= 0) & (trial.point <= 1)).all())
+
+
+def is_gain(before: Rank, after: Rank, negligible: float) -> bool:
+    """Whether the progress exceeds this share of what is being lowered."""
+    return after < before and progress(before, after) > negligible * (after[0] or abs(after[1]))
 
 
 def progress(before: Rank, after: Rank) -> float:

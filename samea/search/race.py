@@ -8,18 +8,18 @@ import numpy as np
 
 from samea.search.explore.explorer import OFFSPRING, Standing
 from samea.search.explore.niches import Niches
-from samea.search.lineage import Lineage, can_lead, progress
+from samea.search.lineage import Lineage, can_lead, is_gain
 from samea.search.local.descent import Descent
 from samea.search.protocol import Context, Start
 
 
 @dataclass(frozen=True)
 class RaceTuning:
-    window: float = 0.8
+    window: float = 1.3
     """The leader is judged by its latest proposals: so many turns of them."""
-    struggling: float = 0.22
+    struggling: float = 0.19
     """It struggles if a smaller share of those improved on it."""
-    success: float = 0.3
+    success: float = 0.26
     travel: float = 1e-2
     gain: float = 5e-2
     """It has stalled if under these shares: of successes, of the cube's diagonal, and of the run's whole descent."""
@@ -34,10 +34,12 @@ class RaceTuning:
 
 
 class Race:
-    """`descend(lineage, start, first)` puts a descent together; `first` is true of the run's first."""
+    leader: Descent
+    typical_loss: float
+    """That of the first trials, from which the run's whole descent is measured."""
 
     def __init__(
-        self, context: Context, descend: Callable[[Lineage, Start, bool], Descent], niches: Niches, tuning: RaceTuning
+        self, context: Context, descend: Callable[[Lineage, Start], Descent], niches: Niches, tuning: RaceTuning
     ) -> None:
         self.context = context
         self.ledger = context.ledger
@@ -61,13 +63,13 @@ class Race:
         lineage = Lineage(self.context, self.earlier[0] if self.earlier else start.individual)
         lineage.inherit(self.earlier)
         lineage.move(start.individual, self.archive.rank(start.individual))
-        self.leader = self.descend(lineage, start, True)
+        self.leader = self.descend(lineage, start)
         self.typical_loss = float(np.median(self.archive.losses[start.rows[: 2 * lineage.dimension + 1]]))
 
     def enter(self, start: Start | None) -> Descent | None:
         if start is None or not can_lead(self.ledger, start.individual):
             return None
-        return self.descend(Lineage(self.context, start.individual), start, False)
+        return self.descend(Lineage(self.context, start.individual), start)
 
     def standing(self) -> Standing:
         """The leader's. When it first stalls, its niche is closed."""
@@ -80,7 +82,7 @@ class Race:
     def is_over(self, challenger: Descent, start: Start) -> bool:
         """Whether a challenger has taken the lead, or is given up."""
         own, leader = challenger.lineage, self.leader.lineage
-        if own.rank < leader.rank and progress(leader.rank, own.rank) > self.tuning.negligible * abs(leader.loss):
+        if is_gain(leader.rank, own.rank, self.tuning.negligible):
             self.optima.append(leader)
             self.leader = challenger
             self.leader_has_niche = False

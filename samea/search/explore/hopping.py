@@ -16,7 +16,7 @@ from samea.trials.archive import Indices
 
 @dataclass(frozen=True)
 class HoppingTuning:
-    share: float = 0.5
+    share: float = 1.0
     distances: tuple[float, float] = (0.005, 0.07)
     """A mutant's distance from the best, as a share of the cube's diagonal, is drawn between these on a log scale."""
     neighbors: NeighborTuning = NeighborTuning()

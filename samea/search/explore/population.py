@@ -34,6 +34,9 @@ class PopulationTuning:
 
 
 class Population:
+    parents: Array
+    """This generation's, best first."""
+
     def __init__(self, context: Context, niches: Niches, forecast: Forecast, tuning: PopulationTuning) -> None:
         self.archive = context.ledger.archive
         self.rng = context.rng

@@ -27,7 +27,7 @@ CHANCES = np.exp(-(OUTCOMES**2) / 2) / np.exp(-(OUTCOMES**2) / 2).sum()
 @dataclass(frozen=True)
 class SamplingTuning:
     share: float = 4.0
-    allowance: float = 8.0
+    allowance: float = 5.0
     """While the leader struggles it has this share, until it has made so many samples per variable."""
     mixed_share: float = 6.0
     lifetime: float = 20.0
@@ -36,7 +36,7 @@ class SamplingTuning:
     """A fit costs the cube of its trials."""
     theta: float = 2.0
     choice_theta: float = 0.1
-    doubt: float = 1.2
+    doubt: float = 0.8
     noise: float = 0.01
     """The model's prior. The gene of a choice jumps from 0 to 1, so it expects a smaller theta than a number's."""
     warp: tuple[float, float] = (-1.0, 1.0)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samea.search.lineage import Lineage
+from samea.search.modelling.neighbors import ROUNDING
 from samea.search.modelling.parabolas import parabolas
 from samea.search.protocol import Proposal, Search
 from samea.support.arrays import Array
@@ -23,7 +24,7 @@ Profile = dict[float, float]
 class CoordinateTuning:
     first_turn: float = 60.0
     """In proposals per variable. It must end, since what looks like a sum may not be."""
-    earliest: int = 30
+    earliest: int = 20
     """The test is not worth its cost in a shorter descent."""
     test_move: float = 0.2
     additive: float = 1e-3
@@ -50,18 +51,21 @@ class CoordinateSearch:
         self.sweeps = 0
         self.idle_sweeps = 0
         self.done = False
+        self.spent = False
+        """It has been done once, so no other descent need try."""
+        self.was_under_way = False
+        if lineage.clock:
+            self._recall()
 
     def resume(self) -> None:
-        """Where another search has moved a gene, it is taken to have refined the best dip."""
         self.idle_sweeps = 0
         self.done = self.additive is False
-        for gene, profile in self.profiles.items():
-            lowest = profile.pop(min(profile, key=profile.__getitem__)) if profile else 0.0
-            profile[self.lineage.best.point[gene]] = lowest
+        self._move_to(self.lineage.best.point)
 
     def step(self) -> Search[None]:
         if self.additive is None:  # Interactions can cancel by chance, but hardly twice.
             self.additive = (yield from self._adds_up()) and (yield from self._adds_up())
+            self.spent = not self.additive
             self.resume()
             return
         before = self.lineage.best
@@ -70,9 +74,34 @@ class CoordinateSearch:
         yield [self._vary(gene, explore) for gene in self.genes]
         self.idle_sweeps = self.idle_sweeps + 1 if self.lineage.best is before else 0
         self.done = self.idle_sweeps >= self.tuning.patience or all(map(self._has_one_dip, self.profiles.values()))
+        self.spent |= self.done
 
     def spare(self) -> Search[None]:
         yield from self._vary(self.lineage.rng.choice(self.genes), explore=True)
+
+    def _move_to(self, point: Array) -> None:
+        """Where another search has moved a gene, it is taken to have refined the best dip."""
+        for gene, profile in self.profiles.items():
+            lowest = profile.pop(min(profile, key=profile.__getitem__)) if profile else 0.0
+            profile[point[gene]] = lowest
+
+    def _recall(self) -> None:
+        """Take up the lines of an earlier search: the trials that differ in one gene from the best before them."""
+        trials = [trial for trial in self.lineage.archive.trials if trial.feasible]
+        recalled = []
+        base = next(iter(trials), self.lineage.best)
+        for trial in trials:
+            moved = np.flatnonzero(np.abs(trial.point - base.point) > ROUNDING)
+            recalled.append(len(moved) == 1 and moved[0] in self.profiles)
+            if recalled[-1]:
+                profile = self.profiles[moved[0]]
+                level = _level(profile, base.point[moved[0]])
+                profile[trial.point[moved[0]]] = level + (trial.loss - base.loss)
+            if trial.loss < base.loss:
+                base = trial
+                self._move_to(base.point)
+        sweeps = sum(recalled) // len(self.genes)
+        self.was_under_way = sweeps > self.tuning.convincing and all(recalled[-len(self.genes) // 2 :])
 
     def _adds_up(self) -> Search[bool]:
         """Whether moving two random halves of the variables together has the sum of their separate effects."""
@@ -88,7 +117,7 @@ class CoordinateSearch:
 
     def _vary(self, gene: int, explore: bool) -> Search[None]:
         base, profile = self.lineage.best, self.profiles[gene]
-        level = profile.setdefault(base.point[gene], min(profile.values(), default=0.0))
+        level = _level(profile, base.point[gene])
         places, heights = np.array(sorted(profile.items())).T
         point = base.point.copy()
         if heights.min() < level:  # A gain made side by side with another, which came back first.
@@ -124,6 +153,11 @@ class CoordinateSearch:
     def _has_one_dip(self, profile: Profile) -> bool:
         heights = np.array([np.inf, *(height for _, height in sorted(profile.items())), np.inf])
         return len(profile) >= self.tuning.convincing and _dips(heights).sum() <= 1
+
+
+def _level(profile: Profile, place: float) -> float:
+    """The height where the best trial stands. If that is a new place, it is taken to be as low as any."""
+    return profile.setdefault(place, min(profile.values(), default=0.0))
 
 
 def _dips(heights: Array) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
-from samea.search.lineage import Lineage, progress
+from samea.search.lineage import Lineage, Rank, is_gain, progress
 from samea.search.protocol import Search
 
 logger = logging.getLogger("samea")
@@ -71,7 +71,7 @@ class Contender:
     defeats: int = 0
     pace: float = 0.0
     """The gain for each proposal in its last turn."""
-    left_at: tuple[float, float] = (math.inf, math.inf)
+    left_at: Rank = (math.inf, math.inf)
     """The lineage's rank after its last step."""
 
 
@@ -83,7 +83,7 @@ class Descent:
     ) -> None:
         self.lineage = lineage
         self.contenders = contenders
-        self.companions = companions
+        self.companions = list(companions)
         self.tuning = tuning
         self.turn_length = tuning.turn * lineage.dimension + tuning.least_turn
         self.leader = contenders[0]
@@ -104,13 +104,13 @@ class Descent:
             self._end_turn()
         elif self.lineage.best is not self.last_best:
             self.active.search.resume()
-        if not self.active.search.done:
-            yield from self._work(self.active)
+        if not self.active.search.done and not (yield from _survives(self.active.search.step())):
+            self.active.search.done = True
         self.active.left_at = self.lineage.rank
         self.last_best = self.lineage.best
-        for companion in self.companions:
-            if not companion.done:
-                yield from companion.step()
+        for companion in tuple(self.companions):
+            if not companion.done and not (yield from _survives(companion.step())):
+                self.companions.remove(companion)
 
     def spare(self) -> Search[None]:
         """Where every sample rounds to a known design, a companion's point is still of use."""
@@ -118,13 +118,6 @@ class Descent:
         for search in (self.active.search, *self.companions):
             if self.lineage.clock == clock:
                 yield from search.spare()
-
-    def _work(self, contender: Contender) -> Search[None]:
-        try:
-            yield from contender.search.step()
-        except np.linalg.LinAlgError:
-            logger.debug("A model could not be fitted.", exc_info=True)
-            contender.search.done = True
 
     def _begin_turn(self, contender: Contender) -> None:
         if contender is not self.active or contender.search.done or self.lineage.best is not self.last_best:
@@ -169,4 +162,14 @@ class Descent:
             return False
         if not contender.search.done:
             return True
-        return progress(contender.left_at, self.lineage.rank) > self.tuning.negligible * abs(self.lineage.loss)
+        return is_gain(contender.left_at, self.lineage.rank, self.tuning.negligible)
+
+
+def _survives(step: Search[None]) -> Search[bool]:
+    """Take a step, and return whether its models could be fitted."""
+    try:
+        yield from step
+    except np.linalg.LinAlgError:
+        logger.debug("A model could not be fitted.", exc_info=True)
+        return False
+    return True

@@ -186,7 +186,7 @@ class TrustRegion:
             return True
         window = tuning.stall * (self.dimension + 2)
         close = self.spread < tuning.tiny and self.forecast.loss.warp.typical < abs(lineage.loss)
-        stalled = lineage.clock - self.began > window and lineage.gain(window) <= tuning.negligible * abs(lineage.loss)
+        stalled = lineage.clock - self.began > window and not lineage.has_gained(window, tuning.negligible)
         return close and stalled
 
 
