@@ -71,6 +71,7 @@ class Parts:
         self.ledger = context.ledger
         self.niches = Niches(self.ledger.archive, self.tuning.niches)
         self.coordinate_searches: list[CoordinateSearch] = []
+        self.failed_surrogates: set[str] = set()
 
     def explorers(self) -> list[Explorer]:
         context, niches, tuning = self.context, self.niches, self.tuning
@@ -132,7 +133,7 @@ class Parts:
 
     def model(self, spec: surrogates.Spec) -> Model:
         if spec != OWN_MODEL:
-            return Regressors(partial(surrogates.build, spec, self.context.seed()), label(spec))
+            return Regressors(partial(surrogates.build, spec, self.context.seed()), label(spec), self.failed_surrogates)
         trend = self.tuning.trend
         if self.ledger.noisy:
             trend = replace(trend, first_noise=self.tuning.noise.first_weight)

@@ -17,13 +17,16 @@ logger = logging.getLogger("samea")
 
 
 class Regressors(Model):
-    """One regressor from `build` for each output. A deviation is the distance to the nearest point, as for a cone."""
+    """One regressor from `build` for each output. A deviation is the distance to the nearest point, as for a cone.
 
-    def __init__(self, build: Callable[[], Surrogate], name: str) -> None:
+    The models of a run share `reported`, the names of those whose failure the user has been told of.
+    """
+
+    def __init__(self, build: Callable[[], Surrogate], name: str, reported: set[str]) -> None:
         self.build = build
         self.name = name
+        self.reported = reported
         self.members: list[Surrogate] = []
-        self.warned = False
 
     def observe(self, outputs: Array) -> None:
         self.spreads = outputs[: self.near.inner].std(axis=0)
@@ -32,6 +35,8 @@ class Regressors(Model):
         with self._guarded():
             for member, values in zip(self.members, outputs.T):
                 member.learn(self.near.Z, values)
+                if not np.isfinite(member.estimate(self.near.Z[:1])).all():
+                    raise ValueError("its prediction is not a finite number")
 
     def linearize(self, point: Array) -> tuple[Array, Array]:
         z = self.near.offsets(point)
@@ -50,9 +55,9 @@ class Regressors(Model):
         try:
             yield
         except Exception as error:  # The model may be anybody's, and no fault of its may end the run.
-            level = logging.DEBUG if self.warned else logging.WARNING
+            level = logging.DEBUG if self.name in self.reported else logging.WARNING
             logger.log(level, "The surrogate %s failed; such steps are skipped.", self.name, exc_info=True)
-            self.warned = True
+            self.reported.add(self.name)
             raise ModelFailed(str(error)) from error
 
 
