@@ -11,6 +11,8 @@ from samea.support.arrays import Array
 SHARE_OF_GAIN = 0.01
 # The moves that are tried, as shares of the way to the bound.
 MOVES = np.append(0, np.geomspace(1e-6, 1, 61))
+# From one move to the next, even a quartic grows by less than this factor.
+LEAP = 3.0
 # A constraint is broken past this share of its scale, which keeps an active one from flickering.
 SLACK = 1e-3
 # The band of two deviations must place an end to this share of its distance, or of the range.
@@ -58,8 +60,14 @@ def _excesses(landscape: Landscape, points: Array) -> Array:
     """At worst, most likely and at best: the largest share of an allowance that is used at each point."""
     mean, deviation = surest(landscape.surfaces, points)
     allowance = SHARE_OF_GAIN * landscape.sample.gain
-    bands = [(mean - mean[0] + side * deviation) / allowance for side in (2, 0, -2)]
-    return np.maximum(bands, _breaches(landscape, points)) if landscape.constraints else np.array(bands)
+    rise = mean - mean[0]
+    # A fall below the answer is more likely the model's error than a reserve.
+    bands = np.array([np.maximum(rise, 0) + 2 * deviation, rise, rise - 2 * deviation]) / allowance
+    # A leap is where one model takes over from another, and shows that at least one is wrong.
+    leaps = np.flatnonzero((bands[1, 1:] > 1) & (bands[1, :-1] <= 1) & (bands[1, 1:] > LEAP * bands[1, :-1]))
+    if len(leaps):
+        bands[2, leaps[0] :] = -np.inf
+    return np.maximum(bands, _breaches(landscape, points)) if landscape.constraints else bands
 
 
 def _breaches(landscape: Landscape, points: Array) -> list[Array]:

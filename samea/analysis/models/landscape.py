@@ -18,6 +18,8 @@ from samea.support.arrays import Array
 MAX_DIMENSION = 150
 # Only the constraints nearest to their limits are modelled.
 MOST_CONSTRAINTS = 100
+# So many of the surest models are heard at a point.
+WITNESSES = 3
 # The step, relative to a residual, for the curvature of a robust loss.
 DIFFERENCE = 1e-4
 
@@ -100,14 +102,14 @@ class Landscape:
 
 
 def surest(surfaces: Sequence[Surface], points: Array) -> tuple[Array, Array]:
-    """At each point, the mean and deviation of the surest model. The deviation grows if the next one disagrees."""
+    """At each point, the mean and deviation of the surest model. The deviation grows if the next ones disagree."""
     means = np.array([surface.mean(points) for surface in surfaces])
     deviations = np.array([surface.deviation(points) for surface in surfaces])
-    order = deviations.argsort(axis=0)[:2]
+    order = deviations.argsort(axis=0)[:WITNESSES]
     means = np.take_along_axis(means, order, axis=0)
     deviations = np.take_along_axis(deviations, order, axis=0)
-    conflict = np.abs(means[-1] - means[0]) / 2 - deviations[-1]
-    return means[0], np.maximum(deviations[0], conflict)
+    conflicts = np.abs(means - means[0]) / 2 - deviations
+    return means[0], np.maximum(deviations[0], conflicts.max(axis=0))
 
 
 def _robust_weights(sample: Sample) -> Array:

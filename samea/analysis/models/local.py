@@ -47,6 +47,8 @@ class Local:
         self._ordered = sample.space.ordered
         self._points = sample.points[rows]
         self.expansion = Expansion(self.offsets(self._points), outputs)
+        # Where values are exact, what it takes for noise is detail that it misses.
+        self._roughness = self.expansion.noise if sample.result.stderr is None else 0.0
 
     def offsets(self, points: Array) -> Array:
         return (points - self._centre)[:, self._ordered]
@@ -61,7 +63,8 @@ class Local:
         reached &= (points == self._centre)[:, ~self._ordered].all(axis=1)
         spreads = np.full(len(points), np.inf)
         gaps = cdist(points[reached], self._points).min(axis=1)
-        spreads[reached] = self.expansion.spread(offsets[reached]) * (1 + (gaps / REMOTE) ** 2)
+        spread = np.hypot(self.expansion.spread(offsets[reached]), self._roughness)
+        spreads[reached] = spread * (1 + (gaps / REMOTE) ** 2)
         return spreads
 
     def deviation(self, points: Array) -> Array:
