@@ -14,6 +14,7 @@ from samea.result import Result
 from samea.storage.opening import Opening
 from samea.storage.opening import Settings as Settings
 from samea.trials.ledger import Ledger
+from samea.trials.scatter import looks_lucky
 from samea.trials.trial import CHECK, X0, Report, Trial
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Engine:
         self.exhausted = False
         self._scheduler: Scheduler | None = None
         self._first = deque(opening.first)
-        self._may_repeat = space.free > 0 and not space.continuous.any() and self.budget >= LEAST_BUDGET_TO_REPEAT
+        self._may_repeat = space.free > 0 and self.budget >= LEAST_BUDGET_TO_REPEAT
         with opening.book() as self.book:
             self.journal = self.book.journal
             self.seed = opening.seed
@@ -117,20 +118,29 @@ class Engine:
         while self._first:
             if not self.ledger.holds(design := self._first.popleft()):
                 return self.ledger.open(design, X0)
-        early = min(2 * self.ledger.space.free + 4, self.budget - 1)
-        trial = (self.ledger.asked >= early and self._noise_check()) or scheduler.ask() or self._noise_check()
+        trial = self._noise_check(exhausted=False) or scheduler.ask() or self._noise_check(exhausted=True)
         self.exhausted = trial is None
         return trial
 
-    def _noise_check(self) -> Trial | None:
-        """Without a continuous variable, trials never crowd enough to show noise. So the best is repeated once."""
+    def _noise_check(self, exhausted: bool) -> Trial | None:
+        """The one repeat of the best trial that a run may spend on noticing noise."""
         best = self.ledger.best
-        if not (self._may_repeat and best and best.design) or self.ledger.noisy:
+        if not (self._may_repeat and best and best.design and self._doubts(best, exhausted)):
             return None
         self._may_repeat = False
-        if any(trial.origin == CHECK for trial in self.ledger.trials.values()):
+        cancelled = [trial for trial in self.ledger.withdrawn.values() if trial.report is None]
+        if any(trial.origin == CHECK for trial in [*self.ledger.trials.values(), *cancelled]):
             return None
         return self.ledger.open(best.design, CHECK)
+
+    def _doubts(self, best: Trial, exhausted: bool) -> bool:
+        """Without a continuous variable, trials never come close enough to give a sign of noise."""
+        space = self.ledger.space
+        if self.ledger.noisy:
+            return False
+        if space.continuous.any():
+            return looks_lucky(self.ledger.archive, best)
+        return exhausted or self.ledger.asked >= min(2 * space.free + 4, self.budget - 1)
 
     def _start_search(self) -> "Scheduler":
         """Replay the journal's search, or else start a new one from the trials so far."""

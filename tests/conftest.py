@@ -10,7 +10,13 @@ import samea
 
 
 @pytest.fixture
-def told():
+def scripted(monkeypatch):
+    """For values that follow a script whatever the point, which a repeat would rightly take for noise."""
+    monkeypatch.setattr("samea.engine.looks_lucky", lambda archive, best: False)
+
+
+@pytest.fixture
+def told(scripted):
     """Makes the result of a run whose trials gave these outcomes, at the points `x0` if there are any."""
 
     def told(outcomes, bounds=((0, 1),), **options):

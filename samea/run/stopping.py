@@ -10,6 +10,7 @@ from samea.result import Result
 from samea.run.interim import Interim
 from samea.support import options
 from samea.trials.ledger import Ledger
+from samea.trials.noise import CERTAINTY
 
 
 class Stopping:
@@ -54,7 +55,7 @@ class Stopping:
         return f"The budget of {engine.budget} evaluations is spent; raise max_evals to search further."
 
     def _reached(self, ledger: Ledger, loss: float) -> bool:
-        """Under noise a lucky draw is not enough: the estimate must be this good, by its standard error."""
+        """Under noise a lucky draw is not enough: the estimate must be this good, by a margin of standard errors."""
         if not (ledger.best and ledger.best.feasible and ledger.best.loss <= loss and (best := self._interim(ledger))):
             return False
-        return not best.maxcv and best.loss + (best.stderr or 0) <= loss
+        return not best.maxcv and best.loss + CERTAINTY * (best.stderr or 0) <= loss

@@ -11,7 +11,7 @@ from samea.trials.trial import Trial
 MOST_POINTS = 300
 # So many of a trial's neighbours give its estimate.
 NEIGHBOURS = 40
-# A noisy constraint holds if its estimate does by so many standard errors. The best of many such is picked, hence 2.
+# A noisy constraint or target is met if its estimate is, by so many standard errors: the best of many is picked.
 CERTAINTY = 2.0
 # Only so many constraints are modelled, those that are broken most often. The others go by their draws.
 MOST_CONSTRAINTS = 8

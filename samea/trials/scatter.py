@@ -25,6 +25,9 @@ JITTER = 3e-3
 ROUNDING = 1e-5
 # Repeats that differ by less than this share of the gap between the best designs could not change the answer.
 MATTERS = 0.01
+# A lucky draw is a spike: towards each of its nearest neighbours, so many times as steep as towards the farthest.
+SPIKE_NEIGHBOURS = 4
+STEEPER = 2.0
 
 
 def draws(archive: Archive) -> list[list[Trial]]:
@@ -49,6 +52,20 @@ def shows_noise(archive: Archive) -> bool:
     crowds = [row for row in cdist(points[smallest(losses, CROWD)], points) < TIGHT if row.sum() >= CROWD]
     scatter = min((size for row in crowds if (size := _scatter(points[row], losses[row], start))), default=None)
     return scatter is not None and _between_twins(points, losses) > UNDIMINISHED * scatter
+
+
+def looks_lucky(archive: Archive, best: Trial) -> bool:
+    """Whether the best trial is a spike, where a smooth minimum is flat. Only a repeat tells luck from ruggedness."""
+    if not 2 * SPIKE_NEIGHBOURS < len(archive) - archive.failures <= MOST_POINTS:
+        return False
+    rows = archive.nearest(best.point, len(archive))[1:]
+    near = rows[:SPIKE_NEIGHBOURS]
+    far = rows[-SPIKE_NEIGHBOURS:]
+    with np.errstate(all="ignore"):
+        rises = np.abs(archive.losses - best.loss)
+        slopes = rises / np.linalg.norm(archive.points - best.point, axis=1)
+        steep = slopes[near].min() > STEEPER * np.median(slopes[far])
+        return bool(steep and np.median(rises[near]) > JITTER * np.median(rises[far]))
 
 
 def _repeats_differ(archive: Archive) -> bool:

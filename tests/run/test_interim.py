@@ -2,7 +2,7 @@ import samea
 from samea.run import interim
 
 
-def test_a_callback_sees_each_exact_best_though_noise_is_seldom_judged(monkeypatch):
+def test_a_callback_sees_each_exact_best_though_noise_is_seldom_judged(monkeypatch, scripted):
     judged, seen, answer = [], [], interim.answer
     monkeypatch.setattr(interim, "answer", lambda ledger: judged.append(ledger.spent) or answer(ledger))
     falling = iter(range(0, -600, -1))

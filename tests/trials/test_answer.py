@@ -29,6 +29,14 @@ def test_the_answer_is_an_estimate_with_an_honest_error():
         assert result.best in result.history
 
 
+@pytest.mark.parametrize("budget", [4, 8, 13])
+def test_the_error_is_honest_after_few_trials(budget):
+    runs = [samea.optimize(with_noise(q, 0.3, s), SQUARE, noisy=True, max_evals=budget, seed=s) for s in range(40)]
+    misses = np.array([abs(run.fun - q(run.x)) / run.stderr for run in runs])
+    assert np.mean(misses < 2) >= 0.9
+    assert 0.2 < np.median(misses) < 1
+
+
 def test_a_finite_space_is_sampled_again_until_the_budget_is_spent():
     f = with_noise(lambda x: -abs(x[0] - 1), 0.5)
     result = samea.optimize(f, [samea.Integer(0, 2)], noisy=True, maximize=True, max_evals=60, seed=0)
@@ -53,8 +61,9 @@ def test_a_failed_point_is_not_repeated():
     assert sum(trial.failed for trial in result.history) == 1
 
 
-def test_a_lucky_draw_does_not_reach_the_target():
-    result = samea.optimize(with_noise(q, 0.3), SQUARE, noisy=True, target=-0.2, max_evals=60, seed=0)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_lucky_draw_does_not_reach_the_target(seed):
+    result = samea.optimize(with_noise(q, 0.3, seed), SQUARE, noisy=True, target=-0.2, max_evals=60, seed=seed)
     assert min(trial.value for trial in result.history) < -0.2
     assert result.nfev == 60
 
@@ -110,6 +119,29 @@ def test_undeclared_noise_is_noticed_and_the_luckiest_draw_is_not_the_answer(siz
     assert "noisy=True" in result.message
     assert result.fun > min(trial.value for trial in result.history)
     assert abs(result.fun - q(result.x)) < size
+
+
+def test_a_short_run_repeats_a_best_trial_that_looks_lucky():
+    results = [samea.optimize(with_noise(q, 0.2, s), SQUARE, max_evals=30, seed=s) for s in range(20)]
+    assert sum(result.stderr is not None for result in results) >= 15
+    assert all(sum(trial.origin == "check" for trial in result.history) <= 1 for result in results)
+
+
+@pytest.mark.parametrize("smooth", [q, valley])
+def test_a_smooth_function_pays_for_no_repeat(smooth):
+    results = [samea.optimize(smooth, SQUARE, max_evals=60, seed=seed) for seed in range(5)]
+    assert not any(trial.origin == "check" for result in results for trial in result.history)
+
+
+def test_a_resumed_run_makes_its_repeat_where_an_unbroken_one_does(tmp_path):
+    def hashed(x):
+        return np.random.default_rng(x.view(np.uint64)).random()
+
+    whole = samea.optimize(hashed, SQUARE, max_evals=50, seed=0)
+    assert "check" in [trial.origin for trial in whole.history]
+    for budget in range(10, 51, 10):
+        resumed = samea.optimize(hashed, SQUARE, max_evals=budget, seed=0, journal=tmp_path / "run.jsonl")
+    assert [trial.value for trial in resumed.history] == [trial.value for trial in whole.history]
 
 
 @pytest.mark.parametrize(
@@ -171,6 +203,19 @@ def test_undeclared_noise_on_integers_is_noticed_by_a_repeat_within_the_budget(b
     assert abs(result.fun - 0.05 * np.sum((result.x - 4) ** 2)) < 3 * result.stderr
 
 
+def test_a_repeat_that_was_withdrawn_is_not_asked_for_again(tmp_path):
+    origins = []
+    for _ in range(10):
+        with samea.Optimizer([samea.Integer(0, 99)], journal=tmp_path / "lab.jsonl", seed=0) as optimizer:
+            [trial] = optimizer.ask()
+            origins.append(trial.origin)
+            if trial.origin == "check":
+                optimizer.withdraw(trial)
+            else:
+                optimizer.tell(trial, q(trial.x))
+    assert origins.count("check") == 1
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_noisy_constraint_is_judged_on_evidence(seed):
     rng = np.random.default_rng(seed)
@@ -180,7 +225,7 @@ def test_a_noisy_constraint_is_judged_on_evidence(seed):
 
     result = samea.optimize(f, [(0, 1), (-1, 1)], noisy=True, max_evals=80, seed=seed)
     assert result.success
-    assert 0.49 < result.x[0] < 0.8
+    assert 0.49 < result.x[0] < 0.6
 
 
 def test_lucky_draws_alone_are_not_feasible():
