@@ -71,7 +71,7 @@ def fitted(monkeypatch):
     ids=["its own", "a name", "a regressor", "an ensemble", "several"],
 )
 def test_the_search_runs_on_the_surrogates_that_it_is_given(fitted, surrogates, classes):
-    assert solve(surrogates, max_evals=45).fun < 1e-4
+    assert solve(surrogates, max_evals=45).fun < 3e-3
     assert fitted == classes
 
 

@@ -35,6 +35,7 @@ CHANGES = {
     "a cheap constraint": lambda seed, _: solve(seed, constraints={"type": "ineq", "fun": lambda x: 100 - x.sum()}),
     "an integer": lambda seed, _: solve(seed, lambda value, x: value + x[10], [*BOUNDS, samea.Integer(0, 1)]),
     "known points": lambda seed, _: solve(seed, other_seed=50, known=solve(seed, max_evals=30)),
+    "many known points": lambda seed, _: solve(seed, other_seed=50, known=solve(seed, max_evals=200)),
     "a resume with another seed": resumed,
 }
 

@@ -10,6 +10,7 @@ from samea.search.modelling.forecast import Forecast
 from samea.search.protocol import Proposal
 from samea.search.scheduler import Scheduler
 from samea.surrogates.model import ModelFailed
+from samea.surrogates.wide import WideProcess
 from samea.trials.trial import Report
 
 
@@ -73,3 +74,15 @@ def test_a_run_goes_on_when_models_break_down_now_and_then(monkeypatch, method, 
     assert next(calls) > 30
     assert sum(trial.origin == "random" for trial in result.history) < 30
     assert result.fun < 0.09 + 1e-2
+
+
+def test_an_explorer_whose_model_breaks_down_gives_a_random_point(monkeypatch):
+    def broken(model, outputs):
+        raise ModelFailed
+
+    monkeypatch.setattr(WideProcess, "observe", broken)
+    result = samea.optimize(bowl, [(0, 1), samea.Integer(0, 5)], max_evals=60, seed=1)
+    origins = {trial.origin for trial in result.history}
+    assert "random" in origins
+    assert "scout" not in origins
+    assert result.fun == pytest.approx(0.09, abs=1e-3)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
+from scipy.stats import norm
 
 from samea.search.explore.evolution import EvolutionStrategy
 from samea.search.explore.explorer import Standing
@@ -103,3 +104,20 @@ def test_global_sampling_finds_lower_ground_than_chance(bench, noisy):
         run.run(sampling.step(leader))
     assert np.median([bowl(point) for point in proposed(run)]) < chance / 2
     assert noisy or leader.best is run.ledger.best
+
+
+def test_the_knowledge_gradient_matches_simulated_draws(bench):
+    rng = np.random.default_rng(3)
+    run = bench(lambda x: bowl(x) + rng.normal(0, 0.05), scattered(20), noisy=True)
+    sampling = explorer(run, GlobalSampling)
+    run.run(sampling.step(run.lineage()))
+    points = BOTTOM + rng.uniform(-0.3, 0.3, (30, 4))
+    means = sampling.forecast.loss.predict(points)[0]
+    covariance = sampling.model.covariance(points)
+    variances = covariance.diagonal() + sampling.forecast.loss.noise() ** 2
+
+    surprises = norm.ppf(np.linspace(0.0005, 0.9995, 1000))[:, None]
+    lowest = [(means + surprises * row / np.sqrt(each)).min(axis=1).mean() for row, each in zip(covariance, variances)]
+    gains = means.min() - np.array(lowest)
+    chosen = (points == sampling._most_informative(points)).all(axis=1)
+    assert gains[chosen] > 0.9 * gains.max() > np.median(gains)
