@@ -60,7 +60,6 @@ class CoordinateSearch:
     def resume(self) -> None:
         self.idle_sweeps = 0
         self.done = self.additive is False
-        self._move_to(self.lineage.best.point)
 
     def step(self) -> Search[None]:
         if self.additive is None:  # Interactions can cancel by chance, but hardly twice.
@@ -79,12 +78,6 @@ class CoordinateSearch:
     def spare(self) -> Search[None]:
         yield from self._vary(self.lineage.rng.choice(self.genes), explore=True)
 
-    def _move_to(self, point: Array) -> None:
-        """Where another search has moved a gene, it is taken to have refined the best dip."""
-        for gene, profile in self.profiles.items():
-            lowest = profile.pop(min(profile, key=profile.__getitem__)) if profile else 0.0
-            profile[point[gene]] = lowest
-
     def _recall(self) -> None:
         """Take up the lines of an earlier search: the trials that differ in one gene from the best before them."""
         trials = [trial for trial in self.lineage.archive.trials if trial.feasible]
@@ -99,7 +92,6 @@ class CoordinateSearch:
                 profile[trial.point[moved[0]]] = level + (trial.loss - base.loss)
             if trial.loss < base.loss:
                 base = trial
-                self._move_to(base.point)
         sweeps = sum(recalled) // len(self.genes)
         self.was_under_way = sweeps > self.tuning.convincing and all(recalled[-len(self.genes) // 2 :])
 
@@ -117,6 +109,9 @@ class CoordinateSearch:
 
     def _vary(self, gene: int, explore: bool) -> Search[None]:
         base, profile = self.lineage.best, self.profiles[gene]
+        if profile and _place(profile, base.point[gene]) is None:
+            yield from self._relevel(gene)
+            return
         level = _level(profile, base.point[gene])
         places, heights = np.array(sorted(profile.items())).T
         point = base.point.copy()
@@ -130,6 +125,16 @@ class CoordinateSearch:
         profile[point[gene] if worse else trial.point[gene]] = (
             max(profile.values()) if worse else level + (trial.loss - base.loss)
         )
+
+    def _relevel(self, gene: int) -> Search[None]:
+        """Another search has moved the gene. A visit to the line's lowest place tells the height of the new one."""
+        base, profile = self.lineage.best, self.profiles[gene]
+        lowest = min(profile, key=profile.__getitem__)
+        point = base.point.copy()
+        point[gene] = lowest
+        trial = yield from self.lineage.evaluate(Proposal(point, ORIGIN))
+        change = base.loss - trial.loss if trial.feasible else 0.0
+        profile[base.point[gene]] = profile[lowest] + change
 
     def _gap(self, places: Array, heights: Array) -> float:
         """A place in the interval where a better point would need the least curvature."""
@@ -155,9 +160,17 @@ class CoordinateSearch:
         return len(profile) >= self.tuning.convincing and _dips(heights).sum() <= 1
 
 
+def _place(profile: Profile, place: float) -> float | None:
+    """The one in the profile that is the same but for rounding."""
+    return next((each for each in profile if abs(each - place) <= ROUNDING), None)
+
+
 def _level(profile: Profile, place: float) -> float:
-    """The height where the best trial stands. If that is a new place, it is taken to be as low as any."""
-    return profile.setdefault(place, min(profile.values(), default=0.0))
+    """The height where the best trial stands. A line whose heights cannot be related to it starts anew."""
+    if (known := _place(profile, place)) is None:
+        profile.clear()
+        return profile.setdefault(place, 0.0)
+    return profile[known]
 
 
 def _dips(heights: Array) -> NDArray[np.bool_]:
