@@ -17,7 +17,7 @@ from samea.search.protocol import Context, Start
 class RaceTuning:
     window: float = 1.3
     """The leader is judged by its latest proposals: so many turns of them."""
-    struggling: float = 0.19
+    struggling: float = 0.15
     """It struggles if a smaller share of those improved on it."""
     success: float = 0.26
     travel: float = 1e-2
