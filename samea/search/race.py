@@ -23,6 +23,8 @@ class RaceTuning:
     travel: float = 1e-2
     gain: float = 5e-2
     """It has stalled if under these shares: of successes, of the cube's diagonal, and of the run's whole descent."""
+    backoff: float = 1.4
+    """The window grows by this factor whenever a leader that had stalled gets going again."""
     trickle: float = 1e-3
     """Successes do not count once a formula on outputs gains less than this share of itself."""
     hope: float = 6.0
@@ -51,6 +53,8 @@ class Race:
         self.earlier = [trial for trial in self.archive.trials if can_lead(self.ledger, trial)]
         self.optima: list[Lineage] = []
         self.leader_has_niche = False
+        self.stalled = False
+        self.false_alarms = 0
 
     @property
     def is_overtaken(self) -> bool:
@@ -77,6 +81,8 @@ class Race:
         if standing.stalled and not self.leader_has_niche:
             self.niches.close(self.leader.lineage.best.point)
             self.leader_has_niche = True
+        self.false_alarms += self.stalled and not standing.stalled
+        self.stalled = standing.stalled
         return standing
 
     def is_over(self, challenger: Descent, start: Start) -> bool:
@@ -86,6 +92,8 @@ class Race:
             self.optima.append(leader)
             self.leader = challenger
             self.leader_has_niche = False
+            self.stalled = False
+            self.false_alarms = 0
             return True
         if not (challenger.done or self._is_hopeless(challenger, start)):
             return False
@@ -99,7 +107,7 @@ class Race:
         tuning, lineage = self.tuning, self.leader.lineage
         if self.ledger.noisy or not lineage.feasible or not self.leader.is_stepwise:
             return Standing(struggling=False, stalled=False)
-        window = tuning.window * self.leader.turn_length
+        window = tuning.window * self.leader.turn_length * tuning.backoff**self.false_alarms
         success = lineage.success_rate(window)
         gain = lineage.gain(window)
         if self.ledger.goal.modelled and gain < tuning.trickle * abs(lineage.loss):

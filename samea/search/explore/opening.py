@@ -25,7 +25,7 @@ class OpeningTuning:
     hypercube: float = 1.5
     inset: float = 0.15
     """Its points per variable, and how far they keep from the bounds."""
-    spread: float = 0.08
+    spread: float = 0.1
     """The first descent's first spread, as a share of the cube's diagonal."""
 
 

@@ -28,7 +28,8 @@ CHANCES = np.exp(-(OUTCOMES**2) / 2) / np.exp(-(OUTCOMES**2) / 2).sum()
 class SamplingTuning:
     share: float = 4.0
     allowance: float = 5.0
-    """While the leader struggles it has this share, until it has made so many samples per variable."""
+    most_allowed: int = 25
+    """While the leader struggles it has this share, for so many samples per variable and so many in all."""
     mixed_share: float = 6.0
     lifetime: float = 20.0
     """Its share if all variables are discrete or the noise is loud, which fades over so many trials per variable."""
@@ -82,7 +83,9 @@ class GlobalSampling:
         theta = np.where(self.space.ordered, tuning.theta, tuning.choice_theta)
         self.model = WideProcess(theta, tuning.doubt, tuning.noise)
         self.forecast = Forecast(self.ledger, ValueModel(self.model, [tuning.warp]))
-        self.allowance = 0 if self.ledger.goal.modelled else tuning.allowance * self.space.free
+        self.allowance = (
+            0 if self.ledger.goal.modelled else min(tuning.allowance * self.space.free, tuning.most_allowed)
+        )
         self.samples = 0
         self.loud = self.ledger.noisy
 

@@ -88,7 +88,7 @@ class Descent:
         self.turn_length = tuning.turn * lineage.dimension + tuning.least_turn
         self.leader = contenders[0]
         self.active = contenders[0]
-        self.last_best = lineage.best
+        self.leader.left_at = lineage.rank
         self._begin_turn(self.leader)
 
     @property
@@ -102,12 +102,11 @@ class Descent:
     def step(self) -> Search[None]:
         if self.active.search.done or self.lineage.clock >= self.turn_end:
             self._end_turn()
-        elif self.lineage.best is not self.last_best:
+        elif self.lineage.rank != self.active.left_at:
             self.active.search.resume()
         if not self.active.search.done and not (yield from _survives(self.active.search.step())):
             self.active.search.done = True
         self.active.left_at = self.lineage.rank
-        self.last_best = self.lineage.best
         for companion in tuple(self.companions):
             if not companion.done and not (yield from _survives(companion.step())):
                 self.companions.remove(companion)
@@ -120,7 +119,7 @@ class Descent:
                 yield from search.spare()
 
     def _begin_turn(self, contender: Contender) -> None:
-        if contender is not self.active or contender.search.done or self.lineage.best is not self.last_best:
+        if contender.search.done or self.lineage.rank != contender.left_at:
             contender.search.resume()
         self.active = contender
         self.turn_start = self.lineage.clock

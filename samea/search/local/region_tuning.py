@@ -12,7 +12,7 @@ class Regime:
     widening: float = 1.0
     """A factor on the first spread."""
     samples_after_success: float = 0.25
-    samples_after_failure: float = 1.7
+    samples_after_failure: float = 2.0
     boldness: float = 2.0
     """A sample is the candidate with the lowest mean less so many deviations."""
     spare_share: float = 0.3
@@ -21,7 +21,7 @@ class Regime:
     fastest_fall: float = 0.0
     """One step changes the spread by at most e ** (`spread_rate` / d), and leaves at least this share of it."""
     least_radius: float = 0.3
-    most_radius: float = 8.0
+    most_radius: float = 10.0
     """In spreads."""
     shortest_failure: float = 1.0
     """After a poor step the radius is half its length, which counts as at least this share of the radius."""
@@ -60,6 +60,9 @@ class RegionTuning:
     """Levels and equalities pin a step when they block this share of the directions."""
     first_fits: int = 3
     """Fits before the first step, to tune the model to data that it has not seen."""
+    inherited_fits: int = 12
+    inherited_debt: float = 0.5
+    """A new search on an old archive makes so many, and after a miss begins with a sample by this chance."""
     revived_spread: float = 0.05
     """After another search has moved the centre, the spread may grow back to this."""
 

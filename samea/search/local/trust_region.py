@@ -50,6 +50,9 @@ class TrustRegion:
         self.spares = 0
         self.fits = tuning.first_fits
         self._begin(spread * self.regime.widening)
+        if lineage.clock:  # It takes over from an earlier search, whose metric and last step it must make up for.
+            self.fits = tuning.inherited_fits
+            self.samples_owed = float(lineage.success_rate(1) == 0 and lineage.rng.random() < tuning.inherited_debt)
 
     @property
     def regime(self) -> Regime:
@@ -67,17 +70,19 @@ class TrustRegion:
         self.neighbors.admit()
         rows = self.neighbors.nearest(centre, self.metric, self.neighbors.count)[: 2 * self.dimension + 1]
         crowding = float(self.metric.lengths(self.lineage.archive.points[rows[-1]] - centre))
-        widest = max(self.spread, self.tuning.revived_spread)
+        moved = float(self.metric.lengths(centre - self.path[-1])) if self.path else np.inf
+        widest = max(self.spread, min(moved, self.tuning.revived_spread))
         self._begin(max(min(widest, crowding), 100 * self.tuning.least_spread))
 
     def step(self) -> Search[None]:
         for _ in range(self.fits):
             self._fit()
+        yield from self._take_samples()
         rho, length = yield from self._try_step()
         self.radius *= radius_factor(rho, length, self.regime.shortest_failure)
         samples = self.regime.samples_after_success if rho > POOR else self.regime.samples_after_failure
         self.samples_owed += samples * max(1, self.dimension / self.tuning.many_variables)
-        yield [self._sample(self.lineage.best.point, self.spread) for _ in range(int(self.samples_owed))]
+        yield from self._take_samples()
         self.fits = min(1 + self.spares // self.tuning.spares_per_step, self.tuning.most_pace)
         self.spares = 0
         for _ in range(self.fits):
@@ -138,6 +143,10 @@ class TrustRegion:
             return -np.inf, 1.0
         gain = merit(level, constraints) - merit(float(warp(trial.loss)), trial.constraints)
         return gain_ratio(gain, promised), min(length, 1)
+
+    def _take_samples(self) -> Search[None]:
+        if self.samples_owed >= 1:
+            yield [self._sample(self.lineage.best.point, self.spread) for _ in range(int(self.samples_owed))]
 
     def _sample(self, middle: Array, distance: float) -> Search[None]:
         """Evaluate the most hopeful of some random points at this distance."""
