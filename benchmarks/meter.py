@@ -27,7 +27,7 @@ class Stop(BaseException):
 
 
 class Meter:
-    """A solver calls `value`, `outputs` or `constrained`. Its clock starts at the first call, after its imports.
+    """A solver calls `value`, `outputs`, `constrained` or `objectives`. Its clock starts at the first call.
 
     A point that breaks a constraint by more than `lenience` reaches no target.
     """
@@ -42,6 +42,7 @@ class Meter:
         self.returned_at = 0.0
         self.seen: dict[tuple[Any, ...], Any] = {}
         self.repeats_in_a_row = 0
+        self.feasible: list[Array] = []
 
     def value(self, x: Any) -> float:
         return self._call(self._value, x)
@@ -53,12 +54,16 @@ class Meter:
         """The value and the constraints, for one evaluation."""
         return self._call(self._constrained, x)
 
+    def objectives(self, x: Array) -> tuple[Array, Array]:
+        """Several objectives and the constraints, for one evaluation."""
+        return self._call(self._objectives, x)
+
     def run(self, answer: Any = None) -> Run:
         values = [self.problem.function(answer)] if self.problem.judges_answer else self.true_values[: self.budget]
         best = np.pad(np.fmin.accumulate(values), (0, self.budget - len(values)), mode="edge")
         return Run(best, np.cumsum(self.pauses))
 
-    # Each of the next three returns what the solver sees, then the true value.
+    # Each of the next four returns what the solver sees, then the true value.
 
     def _value(self, x: Any) -> tuple[float, float]:
         problem = self.problem
@@ -77,6 +82,13 @@ class Meter:
         value = float(self.problem.function(x))
         constraints = self.problem.constraints(x)
         return (value, constraints), value if constraints.max() <= self.lenience else np.inf
+
+    def _objectives(self, x: Array) -> tuple[tuple[Array, Array], float]:
+        values, constraints = self.problem.objectives(x)
+        if (constraints > self.lenience).any():
+            return (values, constraints), np.inf
+        self.feasible.append(values)
+        return (values, constraints), -self.problem.hypervolume(np.array(self.feasible))
 
     def _call(self, evaluate: Callable[[Any], tuple[Any, float]], x: Any) -> Any:
         if not self.problem.free_repeats:

@@ -6,6 +6,7 @@ from enum import Enum, StrEnum, auto
 from functools import partial
 
 from benchmarks.problems import campaigns, classics, coco, constrained, instances, least_squares, real, stochastic
+from benchmarks.problems.fronts import biobj, engineering, front_problem
 from benchmarks.problems.problem import Problem, sum_of_squares
 from benchmarks.problems.simulation import Simulation
 from benchmarks.solvers import peers
@@ -150,4 +151,17 @@ def _noisy() -> dict[str, Suite]:
     return suites
 
 
-SUITES = _real() | _synthetic() | _outputs() | _mixed() | _constrained() | _noisy()
+def _fronts() -> dict[str, Suite]:
+    """GPSampler takes seconds for a trial, so it runs only on the smallest problems of each kind."""
+    suite = partial(Suite, build=front_problem, evaluations_per_variable=30, peers=peers.ON_FRONTS[1:])
+    designs = (*engineering.REPORT,)
+    small = partial(suite, peers=peers.ON_FRONTS)
+    return {
+        "fronts-engineering": suite("Engineering fronts", names=designs, tuning_names=(*engineering.TUNING,)),
+        "fronts-biobj": suite("bbob-biobj", names=biobj.REPORT, tuning_names=biobj.TUNING),
+        "fronts-small-engineering": small("Small engineering fronts", names=designs[:4]),
+        "fronts-small": small("Small fronts of both kinds", names=(*designs[:4], *biobj.REPORT[:3])),
+    }
+
+
+SUITES = _real() | _synthetic() | _outputs() | _mixed() | _constrained() | _noisy() | _fronts()

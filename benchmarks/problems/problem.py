@@ -36,6 +36,9 @@ class Problem:
     formula: Formula | None = None
     # Simulated, and so paid for with the value. They hold when <= 0.
     constraints: Simulate | None = None
+    # Several objectives with their constraints, and the hypervolume of rows of them. These replace the function.
+    objectives: Callable[[Array], tuple[Array, Array]] | None = None
+    hypervolume: Callable[[Array], float] | None = None
     # With these, the function takes a dict and the box is only a stand-in.
     variables: Variables | None = None
     # What a solver sees in place of the exact outputs or, if there are none, of the exact value.

@@ -44,6 +44,9 @@ def _question(meter: Meter, outputs: bool) -> tuple[Any, dict[str, Any]]:
     problem = meter.problem
     if outputs:
         return meter.outputs, {"objective": samea.LeastSquares() if problem.is_least_squares else problem.formula}
+    if problem.objectives:
+        positions = list(range(len(problem.objectives(problem.lower)[0])))
+        return lambda x: samea.Outcome(*meter.objectives(x)), {"objective": positions}
     if problem.constraints:
         return lambda x: samea.Outcome(*meter.constrained(x)), {}
     return meter.value, {}

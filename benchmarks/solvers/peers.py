@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmarks.solvers import continuous, mixed, residuals
+from benchmarks.solvers import continuous, fronts, mixed, residuals
 from benchmarks.solvers.solver import Solver
 from benchmarks.solvers.task import once, with_restarts
 
@@ -30,6 +30,9 @@ _PEERS = [
     Solver("Random sampling", "random", mixed.random_sampling, "numpy"),
     Solver("Optuna TPE", "tpe", mixed.tpe, "optuna"),
     Solver("Optuna GPSampler", "gp-sampler", mixed.gp_sampler, "torch", slow=True),
+    Solver("Optuna TPE", "tpe-fronts", fronts.tpe, "optuna"),
+    Solver("Optuna GPSampler", "gp-sampler-fronts", fronts.gp_sampler, "torch", slow=True),
+    Solver("pymoo NSGA-II", "nsga2", fronts.nsga2, "pymoo"),
     Solver("pycma with integers", "cma-integer", mixed.integer_cma, "cma"),
     Solver("PyBADS, told of noise", "pybads-noisy", partial(once, continuous.noisy_pybads), "pybads"),
     Solver("pycma", "cma-noisy", partial(once, continuous.noisy_cma), "cma"),
@@ -52,6 +55,7 @@ PEERS = {peer.key: peer for peer in _PEERS}
 ON_VALUES = ("slsqp", "lq-cma", "slsqp+lq", "ipop-cma", "annealing", "cobyqa", "pybads", "dycors", "ngioh")
 ON_RESIDUALS = ("dfo-ls", "least-squares")
 ON_CAMPAIGNS = ("gp-sampler", "tpe", "random")
+ON_FRONTS = ("gp-sampler-fronts", "tpe-fronts", "nsga2")
 ON_INTEGERS = ("tpe", "cma-integer")
 ON_NOISE = ("pybads-noisy", "cma-noisy", "cma-handler")
 ON_CONSTRAINTS = ("slsqp", "cobyqa-1", "cobyqa-3")
