@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Self
 
@@ -36,7 +36,7 @@ class Optimizer:
         known: Any = None,
         assume: Mapping[str, Any] | None = None,
         constraints: Any = None,
-        maximize: bool = False,
+        maximize: bool | Sequence[bool] = False,
         noisy: bool = False,
         journal: str | os.PathLike[str] | None = None,
         keep_trials: bool = False,

@@ -1,10 +1,11 @@
 """What the user gets back."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scipy.optimize import OptimizeResult
 
+from samea.trials import pareto
 from samea.trials.answer import Answer, answer
 from samea.trials.ledger import Ledger
 from samea.trials.trial import Trial
@@ -20,6 +21,9 @@ class Result(OptimizeResult):
     `nfev` counts the trials charged to the budget and `nit` the times that the best point improved. `best` is the
     trial at `x`, `variables` has each variable by name, and `own_seconds` is the time that the search itself took.
     `pending` lists the trials that are still open. Under noise, `fun` is an estimate and `stderr` its standard error.
+
+    Under several objectives, `front` lists the feasible trials that no other beats, from the best in the first
+    objective on. `x`, `fun` and `best` are its balanced pick, and `nit` counts the trials that improved it.
     """
 
     @classmethod
@@ -29,7 +33,8 @@ class Result(OptimizeResult):
         feasible = bool(found and not found.maxcv)
         return cls(
             x=best and best.x,
-            fun=ledger.sign * found.loss if found else None,
+            fun=_value(ledger, found) if found else None,
+            front=_front(ledger, found) if found and feasible else [],
             outputs=best and best.outputs,
             success=feasible,
             message=" ".join([message, *_remarks(ledger, found)]),
@@ -40,7 +45,7 @@ class Result(OptimizeResult):
             nfev=ledger.spent,
             nit=ledger.improvements,
             seed=seed,
-            maximize=ledger.sign < 0,
+            maximize=ledger.goal.maximize,
             history=list(ledger.history),
             pending=list(ledger.pending.values()),
             best=best,
@@ -50,21 +55,38 @@ class Result(OptimizeResult):
             own_seconds=ledger.own_seconds,
         )
 
+    def pick(self, weights: Any = None) -> Trial:
+        """The trial of the front that best suits these weights, given in order or by name; by default equal ones.
+
+        A greater weight keeps an objective nearer its best. Units do not matter: each spans 0 to 1 along the front.
+        """
+        shares = 1.0 if weights is None else pareto.read_weights(weights, self.goal.question.names)
+        if not self.front:
+            raise ValueError("the front is empty, since no trial is feasible: `best` is the least violating, if any")
+        return pareto.pick(self.front, shares) if self.goal.several else self.best
+
     def ranked(self) -> list[Trial]:
         """The trials that succeeded and could be the answer, best first, in the order that the search goes by."""
-        return sorted((trial for trial in self.history if trial.eligible and not trial.failed), key=self.order)
+        trials = sorted((trial for trial in self.history if trial.eligible and not trial.failed), key=self.order)
+        feasible = [trial for trial in trials if trial.feasible]
+        if self.goal.several and feasible:
+            layers = pareto.layers(pareto.losses_of(feasible))
+            trials[: len(feasible)] = [feasible[place] for place in layers.argsort(kind="stable")]
+        return trials
 
     def to_frame(self) -> "pd.DataFrame":
         """The history as a table, one row a trial."""
         from samea.trials.table import to_frame  # With pandas, which is slow to load.
 
-        return to_frame(self.history, self.goal)
+        return to_frame(self.history, self.goal, self.front)
 
     def __repr__(self) -> str:
-        hidden = ["best", "variables", "pending", "goal", "order", "noisy"]
+        hidden = ["best", "variables", "pending", "goal", "order", "noisy", "front"]
         if self.goal.question.objective is None:
             hidden.append("outputs")
         shown = {key: value for key, value in self.items() if value is not None and key not in hidden}
+        if self.goal.several:
+            shown["front"] = f"{len(self.front)} trials"
         return repr(OptimizeResult(shown, history=f"{len(self.history)} trials"))
 
     def _repr_html_(self) -> str:
@@ -72,6 +94,14 @@ class Result(OptimizeResult):
         import samea
 
         return samea.summarize(self)._repr_html_()
+
+
+def _value(ledger: Ledger, found: Answer) -> Any:
+    return found.trial.value if ledger.goal.several else ledger.sign * found.loss
+
+
+def _front(ledger: Ledger, found: Answer) -> list[Trial]:
+    return list(found.front) if ledger.goal.several else [found.trial]
 
 
 def _remarks(ledger: Ledger, found: Answer | None) -> Iterator[str]:
@@ -85,7 +115,10 @@ def _remarks(ledger: Ledger, found: Answer | None) -> Iterator[str]:
         yield f"No trial met the constraints: x is the least violating{_worst_breach(ledger, found.trial)}."
     elif found and found.maxcv:
         yield "Only lucky draws met the constraints: x is the least violating by the evidence."
-    if other and (found is None or order(other) < order(found.trial)):
+    if ledger.goal.several:
+        if found and found.maxcv:
+            yield "The front is empty."
+    elif other and (found is None or order(other) < order(found.trial)):
         yield f"The best measurement, {other.value:.8g} in trial {other.id}, is not at a valid design."
 
 

@@ -1,100 +1,64 @@
 """A question on outputs of one layout: from a flat row of them to the value and the constraints."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from samea.errors import BadQuestion, BadReturn
-from samea.problem.least_squares import LeastSquares, Misfit
-from samea.problem.limits import Limits, locate
-from samea.problem.outputs import Layout, Outputs, as_floats
-from samea.problem.question import Formula, Key, Question
+from samea.errors import BadReturn
+from samea.problem.limits import Limits
+from samea.problem.outputs import Layout, Outputs
+from samea.problem.question import Question
+from samea.problem.term import Term
 from samea.support.arrays import Array
 
 # The search models each simulated constraint, which at this many takes half a second per trial and gigabytes.
 MAX_CONSTRAINTS = 10_000
-# Stand-ins for NaN outputs. A formula whose value moves with them uses those outputs.
-STAND_INS = (-1e30, 0.37, 1e30)
+
+# Under several objectives it has an entry for each.
+Value = float | tuple[float, ...]
 
 
 class Verdict(NamedTuple):
     """What a question makes of some outputs: a finite value and constraints, or else the error."""
 
-    value: float | None = None
+    value: Value | None = None
     constraints: tuple[float, ...] = ()
     error: str | None = None
 
 
 class Form:
-    """`columns` are the entries of a row that the objective may use."""
+    """It has a term for each objective. `columns` and `misfit` are those of the first."""
 
     def __init__(self, question: Question, layout: Layout, own_constraints: int) -> None:
-        objective = question.objective
         self.layout = layout
         self.own_constraints = own_constraints
         self.limits = Limits(question.subject_to, layout)
-        self.misfit = Misfit(objective, layout) if isinstance(objective, LeastSquares) else None
-        self.formula = objective if isinstance(objective, Formula) else None
-        self.columns = np.arange(len(layout.labels))
-        if self.misfit:
-            self.columns = self.misfit.columns
-        elif isinstance(objective, Key):
-            self.columns = _one_column(objective, layout)
+        self.terms = [Term(objective, layout) for objective in question.objectives]
+        self.columns = self.terms[0].columns
+        self.misfit = self.terms[0].misfit
+        self._titles = [f"the objective {name}" for name in question.names] if question.several else ["the objective"]
+        used = [term.columns for term in self.terms if not term.formula]
+        self._needed = np.concatenate([*used, self.limits.columns]).astype(int)
         _check_count(own_constraints + len(self.limits.each))
 
     @np.errstate(all="ignore")
-    def verdict(self, outputs: Outputs, own: tuple[float, ...], x: Any, recorded: float | None) -> Verdict:
+    def verdict(self, outputs: Outputs, own: tuple[float, ...], x: Any, recorded: Value | None) -> Verdict:
         row = self.layout.flatten(outputs)
-        needed = self.limits.columns if self.formula else np.append(self.columns, self.limits.columns).astype(int)
-        if missing := self._missing(row, needed):
+        if missing := self._missing(row, self._needed):
             return Verdict(error=missing)
-        value = self._value(row, x, recorded)
-        if not math.isfinite(value):
-            return Verdict(error=self._missing(row, self.columns) or f"the objective is {value}")
-        return Verdict(value, (*own, *self.limits.constraints(row).tolist()))
+        values = []
+        for term, title, old in zip(self.terms, self._titles, self._for_each_term(recorded)):
+            value = term.value(row, x, old)
+            if not math.isfinite(value):
+                return Verdict(error=self._missing(row, term.columns) or f"{title} is {value}")
+            values.append(value)
+        constraints = (*own, *self.limits.constraints(row).tolist())
+        return Verdict(tuple(values) if len(values) > 1 else values[0], constraints)
 
-    def attempt(self, row: Array, x: Any) -> float:
-        """The formula's value, or NaN if it has none."""
-        try:
-            return self._call(row, x)
-        except Exception:  # A prediction may lie where the formula is not defined.
-            return math.nan
-
-    def _value(self, row: Array, x: Any, recorded: float | None) -> float:
-        if self.misfit:
-            return float(self.misfit.values(row[self.columns]))
-        if self.formula is None:
-            return float(row[self.columns[0]])
-        if self.formula.function is None:
-            return math.nan if recorded is None else recorded
-        return self._formula(row, x) if np.isfinite(row).all() else self._despite_gaps(row, x)
-
-    def _formula(self, row: Array, x: Any) -> float:
-        assert self.formula is not None
-        try:
-            return self._call(row.copy(), x.copy())
-        except Exception as error:
-            raise BadQuestion(f"the objective {self.formula.name} raised {type(error).__name__}: {error}") from error
-
-    def _despite_gaps(self, row: Array, x: Any) -> float:
-        """NaN unless the formula ignores the gaps. Its own value does not tell: `max(0, nan)` is 0."""
-        rows = [row.copy(), *(np.where(np.isfinite(row), row, stand_in) for stand_in in STAND_INS)]
-        values = [self.attempt(own, x.copy()) for own in rows]
-        if np.isnan(values).all():
-            self._formula(np.where(np.isfinite(row), row, 1.0), x)  # If this raises too, the gaps are not the cause.
-        return values[0] if all(value == values[0] for value in values) else math.nan
-
-    def _call(self, row: Array, x: Any) -> float:
-        function: Callable[[Any, Any], Any] = self.formula.function  # type: ignore[union-attr, assignment]
-        value = function(self.layout.unflatten(row), x)
-        if isinstance(value, float):
-            return float(value)
-        numbers = np.ravel(as_floats(value))
-        if value is None or len(numbers) != 1:
-            raise TypeError(f"it must return one number, not {'None' if value is None else len(numbers)}")
-        return float(numbers[0])
+    def _for_each_term(self, recorded: Value | None) -> tuple[float | None, ...]:
+        entries = recorded if isinstance(recorded, tuple) else (recorded,)
+        return entries if len(entries) == len(self.terms) else (None,) * len(self.terms)
 
     def _missing(self, row: Array, columns: Any) -> str | None:
         gaps = np.flatnonzero(~np.isfinite(row[columns]))
@@ -102,16 +66,6 @@ class Form:
             return None
         column = columns[gaps[0]]
         return f"the output {self.layout.labels[column]} is {row[column]}"
-
-
-def _one_column(key: Key, layout: Layout) -> Any:
-    columns = locate(key, layout).ravel()
-    if len(columns) != 1:
-        raise BadQuestion(
-            f"the objective {key!r} has {len(columns)} entries: "
-            f"make one number of them, as in objective=lambda y, x: y[{key!r}].max()"
-        )
-    return columns
 
 
 def _check_count(constraints: int) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from samea.errors import BadReturn
-from samea.problem.form import Form, Verdict
+from samea.problem.form import Form, Value, Verdict
 from samea.problem.least_squares import LeastSquares
 from samea.problem.limits import Limit, check_key
 from samea.problem.outputs import Layout, Outputs
-from samea.problem.question import Formula, Question
+from samea.problem.question import Directions, Formula, Question
 from samea.problem.space import Space
 from samea.support.arrays import Array
 
@@ -23,13 +23,16 @@ NUMBER = Layout.of(0.0)
 class Goal:
     """A question with its direction. The first outputs that it judges fix the form of all later ones."""
 
-    def __init__(self, space: Space, question: Question, maximize: bool) -> None:
+    def __init__(self, space: Space, question: Question, maximize: Directions) -> None:
         self.space = space
         self.question = question
-        self.sign = -1.0 if maximize else 1.0
+        self.maximize = question.directions(maximize)
+        self.several = question.several
+        self.signs = tuple(-1.0 if flag else 1.0 for flag in np.ravel(self.maximize))
+        self.sign = self.signs[0]
         self.modelled = isinstance(question.objective, LeastSquares | Formula)
         """Whether the loss is a formula on outputs, which the archive then holds."""
-        self.is_least_squares = isinstance(question.objective, LeastSquares) and not maximize
+        self.is_least_squares = isinstance(question.objective, LeastSquares) and not self.maximize
         self.form: Form | None = None
         """None until outputs have been judged."""
         self._returned: Layout | None = None
@@ -43,7 +46,7 @@ class Goal:
         return own + self.form.limits.each
 
     def judge(
-        self, outputs: Outputs, own: tuple[float, ...], x: Any, partial: bool = False, recorded: float | None = None
+        self, outputs: Outputs, own: tuple[float, ...], x: Any, partial: bool = False, recorded: Value | None = None
     ) -> Verdict:
         """The verdict on outputs and an `Outcome`'s `own` constraints, or a `BadReturn` or a `BadQuestion`.
 
@@ -63,7 +66,7 @@ class Goal:
 
     def anew(self) -> "Goal":
         """The same goal, before it had judged anything."""
-        return Goal(self.space, self.question, self.sign < 0)
+        return Goal(self.space, self.question, self.maximize)
 
     def modelled_outputs(self, outputs: Outputs) -> Array:
         """The archive's row for outputs that have been judged."""
@@ -94,7 +97,7 @@ class Goal:
         for index, row in enumerate(np.array(outputs, dtype=float)):  # A copy, which the formula may write to.
             if moved[index]:
                 x = self.space.x(self.space.decode(points[index]))
-            values[index] = self.form.attempt(row, x.copy())
+            values[index] = self.form.terms[0].attempt(row, x.copy())
         return values
 
     def _form_of(self, layout: Layout, own_constraints: int) -> Form:

@@ -1,6 +1,6 @@
 """The answer so far, for those who want it after every trial: the callback and the target."""
 
-from samea.trials.answer import Answer, answer
+from samea.trials.answer import Answer, answer, exact_answer
 from samea.trials.ledger import Ledger
 
 # Judging noise costs more the longer the run, so it is done again only when the run has grown by this factor.
@@ -22,5 +22,5 @@ class Interim:
             self._last = answer(ledger)
             self._due = count * GROWTH
         elif last.stderr is None:
-            self._last = Answer(best, best.loss, None, best.maxcv)
+            self._last = exact_answer(ledger, best)
         return self._last

@@ -1,13 +1,14 @@
 """`optimize`: the arguments of a run, checked and put together."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
 from samea.engine import Engine, Settings
 from samea.evaluation.call import Call, Program
 from samea.evaluation.workers import make_workers
+from samea.problem.question import Question
 from samea.problem.space import Space
 from samea.result import Result
 from samea.run.check import Check
@@ -37,7 +38,7 @@ def optimize(
     known: Any = None,
     assume: Mapping[str, Any] | None = None,
     constraints: Any = None,
-    maximize: bool = False,
+    maximize: bool | Sequence[bool] = False,
     noisy: bool = False,
     args: tuple[Any, ...] = (),
     workers: Any = 1,
@@ -60,7 +61,8 @@ def optimize(
         bounds: One `(low, high)` pair, `Real`, `Integer` or `Choice` a variable. With a sequence, an array or SciPy's
             `Bounds`, `f` gets an array; with a dict by name, a dict.
         objective: What to optimise, if `f` returns outputs: one of them by name or position, a `LeastSquares`, or a
-            cheap function `(y, x)`, which is also called on predicted outputs.
+            cheap function `(y, x)`, which is also called on predicted outputs. A list of these is several objectives,
+            whose trade-off is `result.front`.
         subject_to: `(low, high)` by an output's name or position. None is no limit.
         max_evals: The most trials, failed ones and the journal's included. By default 100 a free variable.
         strategy: A name, a mapping of settings, a settings object or a regressor.
@@ -70,7 +72,8 @@ def optimize(
         assume: By name, the value that a new variable had in the journal's trials and in the rows of `known`.
         constraints: Cheap ones on `x` alone, as SciPy's `LinearConstraint`, `NonlinearConstraint` or dicts, with
             SciPy's signs. `f` never sees a point that breaks one. Those that need the simulation go in an `Outcome`.
-        maximize: Look for the highest value. Values are always reported with the sign that `f` gave them.
+        maximize: Look for the highest value; one flag, or one for each objective. Values are always reported with the
+            sign that `f` gave them.
         noisy: The same `x` gives different values. Points may repeat, and `fun` is an estimate with a `stderr`.
         args: More arguments for `f`.
         workers: A number of processes, a `concurrent.futures.Executor` or a Dask client.
@@ -102,6 +105,8 @@ def optimize(
     if isinstance(f, Program):
         space = Space(f.bounds_as_written(space))
         objective, subject_to = _with_defaults(f.question(), objective, subject_to)
+    if Question.of(objective, subject_to).several:
+        _check_several(resolve(strategy), target)
     stopping = Stopping(target, max_time, callback)
     failures = Failures(on_error, max_failures)
     batch = None if batch is None else options.whole("batch", batch, least=1)
@@ -131,6 +136,14 @@ def optimize(
         check = Check(engine, trusts_journal=keep_trials or vouched, trusts_known=keep_trials)
         bar = stack.enter_context(closing(Progress(engine, stopping))) if shown else None
         return Loop(engine, callers, batch, stopping, failures, check, Outage(engine, failures.patience), bar).run()
+
+
+def _check_several(strategy: Any, target: float | None) -> None:
+    strategy.check_several()
+    if target is not None:
+        raise ValueError(
+            "target is for one objective, and this run has several: cut the front by subject_to, or stop in a callback"
+        )
 
 
 def _with_defaults(defaults: dict[str, Any], objective: Any, subject_to: Any) -> tuple[Any, Any]:

@@ -1,4 +1,4 @@
-"""The progress bar: the best value, the failures and the time left."""
+"""The progress bar: the best value or the front's size, the failures and the time left."""
 
 import sys
 from contextlib import AbstractContextManager
@@ -47,8 +47,16 @@ class Progress:
 
     def _best(self) -> str | None:
         best = self._engine.ledger.best
+        if best and self._engine.ledger.goal.several:
+            return self._front()
         name = "best draw" if self._engine.ledger.noisy else "best"
         return f"{name} {best.value:.6g}{'' if best.feasible else ' (infeasible)'}" if best else None
+
+    def _front(self) -> str:
+        ledger = self._engine.ledger
+        if not ledger.front.trials:
+            return "nothing feasible"
+        return f"{len(ledger.front.trials)} on the front{' of draws' if ledger.noisy else ''}"
 
     def _failed(self) -> str | None:
         return f"{self._engine.ledger.failures} failed" if self._engine.ledger.failures else None

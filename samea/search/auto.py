@@ -54,6 +54,9 @@ class Auto:
     one_gene: bool = True
     tuning: Tuning = field(default=Tuning(), repr=False)
 
+    def check_several(self) -> None:
+        """It takes several objectives."""
+
     def start(self, context: Context) -> Portfolio:
         parts = Parts(self, context)
         opening = Opening(context, self.tuning.opening)

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Callable
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt
@@ -12,7 +13,8 @@ from samea.problem.space import Design
 from samea.search.explore.genetic import Breeder, Operator, operator
 from samea.search.local.exact import ExactSearch
 from samea.search.local.paper import SurrogateSearch
-from samea.search.protocol import Context, Proposal, Search
+from samea.search.nsga import Nsga2
+from samea.search.protocol import Algorithm, Context, Proposal, Search
 from samea.search.specs import Specs
 from samea.support.arrays import Array
 from samea.trials.trial import Trial
@@ -25,6 +27,7 @@ LocalSearch = Callable[[Trial], Search[Trial]]
 NEIGHBORS_PER_VARIABLE = 10
 # Enough for a mutation rate of 0.01 to change a lone gene nearly always.
 MUTATION_TRIES = 500
+NSGA2_OPERATORS = {"selection": "tournament", "crossover": "simulated-binary", "mutation": "polynomial"}
 SURROGATE_SETTINGS = ("trust_region", "trust_steps", "neighbors")
 
 
@@ -77,7 +80,16 @@ class Memetic:
             searches.append(ExactSearch(context, self.exact_iterations).refine)
         return searches
 
-    def start(self, context: Context) -> "MemeticAlgorithm":
+    def check_several(self) -> None:
+        if self.surrogates or self.exact_iterations:
+            raise ValueError(
+                "The local searches of the paper's strategies (ma, sama, esama and msama) take one objective, "
+                "and this run has several. Use the strategy 'auto' or 'ga'."
+            )
+
+    def start(self, context: Context) -> Algorithm:
+        if context.ledger.goal.several:
+            self.check_several()
         if context.ledger.noisy and (self.surrogates or self.exact_iterations):
             raise ValueError(
                 "The local searches of the paper's strategies (ma, sama, esama and msama) trust every value, "
@@ -85,7 +97,14 @@ class Memetic:
             )
         if context.ledger.space.free and any(map(callable, (self.selection, self.crossover, self.mutation))):
             self._rehearse(context.ledger.space.dimension)
+        if context.ledger.goal.several:
+            return Nsga2(context, self._as_nsga2(context).breeder(context.seed()), self.population)
         return MemeticAlgorithm(self, context)
+
+    def _as_nsga2(self, context: Context) -> "Memetic":
+        """With NSGA-II's operators in place of those that were left at the paper's."""
+        usual: dict[str, Any] = NSGA2_OPERATORS | {"mutation_rate": 1 / max(context.ledger.space.dimension, 1)}
+        return replace(self, **{name: usual[name] for name in usual if getattr(self, name) == getattr(Memetic, name)})
 
     def _rehearse(self, dimension: int) -> None:
         """Try the user's operators now: their first real use comes after a generation has been paid for."""

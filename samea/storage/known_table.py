@@ -15,7 +15,7 @@ from samea.storage.tables.arrays import Arrays, array_headings, block
 from samea.support.arrays import Array
 from samea.support.spelling import unknown
 from samea.support.text import fold
-from samea.trials.table import DETAILS
+from samea.trials.table import DETAILS, ON_FRONT
 from samea.trials.trial import Outcome, Report
 
 
@@ -67,7 +67,7 @@ def _output_headings(table: pd.DataFrame, arrays: Arrays, question: Question) ->
 
 
 def _may_be_output(name: str, table: pd.DataFrame, arrays: Arrays) -> bool:
-    if fold(name) in ("id", "value", "constraints", *DETAILS) or name.startswith("info."):
+    if fold(name) in ("id", "value", "constraints", fold(ON_FRONT), *DETAILS) or name.startswith("info."):
         return False
     cells = table[next(iter(arrays[name].values()))].dropna()
     return any(not isinstance(cell, str) for cell in cells)

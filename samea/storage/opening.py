@@ -36,7 +36,7 @@ class Settings:
     known: Any
     assume: Mapping[str, Any] | None
     constraints: Any
-    maximize: bool
+    maximize: Any
     noisy: bool
     journal: str | os.PathLike[str] | None
     keep_trials: bool
@@ -51,10 +51,10 @@ class Opening:
     def __init__(self, space: Space, settings: Settings) -> None:
         self._space = space
         self._settings = settings
-        self._maximize = options.flag("maximize", settings.maximize)
         self._noisy = options.flag("noisy", settings.noisy)
         self._keep_trials = options.flag("keep_trials", settings.keep_trials)
         self._question = Question.of(settings.objective, settings.subject_to)
+        self._maximize = self._question.directions(settings.maximize)
         self._constraints = Constraints.of(settings.constraints, space)
         self._assume = space.assumed({} if settings.assume is None else settings.assume)
         self.seed = secrets.randbits(32) if settings.seed is None else options.whole("seed", settings.seed, least=0)

@@ -5,6 +5,7 @@ import numpy as np
 from samea.problem.form import Verdict
 from samea.problem.outputs import Layout
 from samea.support.arrays import Array
+from samea.trials.archive import Archive
 from samea.trials.ledger import Ledger
 from samea.trials.noise import estimates, nearest_rows
 from samea.trials.scatter import shows_noise
@@ -27,7 +28,8 @@ class Agreement:
         assert trial.report is not None
         self.trial = trial
         self._layout = None if ledger.goal.question.objective is None else Layout.of(trial.outputs)  # type: ignore[arg-type]
-        self._names = [ledger.goal.question.name, *(limit.name for limit in ledger.goal.limits)]
+        self._names = [*ledger.goal.question.names, *(limit.name for limit in ledger.goal.limits)]
+        self._objectives = len(ledger.goal.signs)
         self._limits = ledger.goal.limits
         self._old = self._numbers(trial.report, Verdict(trial.value, trial.constraints))
         self._judged = np.arange(len(self._old)) < len(self._names)
@@ -65,12 +67,12 @@ class Agreement:
         column = int(np.argmin(self._agreed))
         name = [*self._names, *(self._layout.labels if self._layout else [])][column]
         old, new = float(self._old[column]), float(self._repeats[-1][column])
-        if 0 < column < len(self._names):
-            old, new = map(self._limits[column - 1].output, (old, new))
+        if self._objectives <= column < len(self._names):
+            old, new = map(self._limits[column - self._objectives].output, (old, new))
         return f"{name} = {old!r}, and now the function gives {new!r}"
 
     def _numbers(self, report: Report, verdict: Verdict) -> Array:
-        judged = np.array([verdict.value, *verdict.constraints])
+        judged = np.append(np.array(verdict.value), verdict.constraints)
         if self._layout is None or report.outputs is None:
             return judged
         new = Layout.of(report.outputs)
@@ -80,7 +82,7 @@ class Agreement:
 
     def _usual_sizes(self, ledger: Ledger) -> Array:
         archive = ledger.archive
-        table = np.column_stack([archive.losses, archive.constraints])[np.isfinite(archive.losses)]
+        table = np.column_stack([_losses(archive), archive.constraints])[np.isfinite(archive.losses)]
         others = np.abs(np.nan_to_num(self._old[len(self._names) :]))
         return np.append(np.median(np.abs(table), axis=0), np.full(len(others), 1e3 * others.max(initial=0)))
 
@@ -93,11 +95,18 @@ class Agreement:
             return centre, margin
         rows = nearest_rows(archive, archive.trials.index(self.trial))
         if len(rows) >= 2 * MOST_REPEATS:
-            means, errors = estimates(archive.points[rows], archive.losses[rows])
-            centre[0] = ledger.sign * means[0]
-            margin[0] += BY_NEIGHBOURS * np.hypot(np.std(archive.losses[rows] - means), errors[0])
-            margin[1 : len(self._names)] += BY_NEIGHBOURS * _draw_to_draw(archive.constraints[rows[: 2 * MOST_REPEATS]])
+            for column, draws in enumerate(_losses(archive)[rows].T):
+                means, errors = estimates(archive.points[rows], draws)
+                centre[column] = ledger.goal.signs[column] * means[0]
+                margin[column] += BY_NEIGHBOURS * np.hypot(np.std(draws - means), errors[0])
+            scatter = _draw_to_draw(archive.constraints[rows[: 2 * MOST_REPEATS]])
+            margin[self._objectives : len(self._names)] += BY_NEIGHBOURS * scatter
         return centre, margin
+
+
+def _losses(archive: Archive) -> Array:
+    """A column for each objective."""
+    return archive.objectives if archive.objectives.size else archive.losses[:, None]
 
 
 def _draw_to_draw(table: Array) -> Array:

@@ -1,7 +1,8 @@
 """A run's answer. Where values are noisy, the lowest is only the luckiest, so a model of its neighbours chooses."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from samea.support.arrays import Array
 from samea.trials.archive import Archive, Indices, smallest
 from samea.trials.ledger import Ledger
 from samea.trials.noise import MOST_POINTS, estimates, surely_feasible, violations
+from samea.trials.noisy_front import Estimates
+from samea.trials.pareto import pick
 from samea.trials.scatter import draws as draws
 from samea.trials.scatter import shows_noise
 from samea.trials.trial import Trial
@@ -31,9 +34,11 @@ class Answer(NamedTuple):
 
     trial: Trial
     loss: float
-    stderr: float | None
+    stderr: Any
     maxcv: float
     """By how much the worst constraint is broken, as far as the evidence goes."""
+    front: Sequence[Trial] = ()
+    """Under several objectives. Then `trial` is its balanced pick, and `stderr` has an entry for each objective."""
 
 
 def answer(ledger: Ledger) -> Answer | None:
@@ -43,8 +48,31 @@ def answer(ledger: Ledger) -> Answer | None:
         return None
     with np.errstate(all="ignore"):
         if ledger.noisy or shows_noise(archive):
+            if ledger.goal.several:
+                return _front_by_evidence(ledger, best)
             return _audited(_by_evidence(archive, best), archive)
-    return Answer(best, best.loss, None, best.maxcv)
+    return exact_answer(ledger, best)
+
+
+def exact_answer(ledger: Ledger, best: Trial) -> Answer:
+    front = ledger.front.in_order()
+    chosen = pick(front) if front else best
+    return Answer(chosen, chosen.loss, None, chosen.maxcv, front)
+
+
+def _front_by_evidence(ledger: Ledger, luckiest: Trial) -> Answer:
+    """Among the trials that the evidence shows to be feasible; if there are none, the least violating."""
+    estimated = Estimates(ledger.archive)
+    doubts, excesses = violations(ledger.archive, luckiest)
+    if np.isinf(doubts).all():
+        return exact_answer(ledger, luckiest)._replace(stderr=(math.inf,) * len(luckiest.losses))
+    rows = estimated.front(np.flatnonzero(doubts == doubts.min()))
+    rows = rows[excesses[rows] == excesses[rows].min()]
+    front = [estimated.trial(row, ledger.goal.signs) for row in rows]
+    chosen = pick(front)
+    row = rows[front.index(chosen)]
+    stderr = tuple(estimated.errors[row].tolist())
+    return Answer(chosen, chosen.loss, stderr, float(excesses[row]), () if excesses[row] else front)
 
 
 def _by_evidence(archive: Archive, luckiest: Trial) -> Answer:

@@ -23,6 +23,7 @@ class Archive:
         self._losses = np.empty(0)
         self._constraints = np.empty((0, 0))
         self._outputs = np.empty((0, 0))
+        self._objectives = np.empty((0, 0))
         self._units = np.empty(0)
 
     def __len__(self) -> int:
@@ -45,12 +46,19 @@ class Archive:
         """What the objective may use, NaN after a failure. It has no columns unless the goal is `modelled`."""
         return self._outputs[: len(self)]
 
+    @property
+    def objectives(self) -> Array:
+        """The trials' `losses` under several objectives, NaN after a failure."""
+        return self._objectives[: len(self)]
+
     def add(self, trial: Trial, outputs: Array | None = None) -> None:
         row = len(self)
         self._points = _with_row(self._points, row, trial.point, 0.0)
         self._constraints = _with_row(self._constraints, row, trial.constraints, 0.0)
         self._outputs = _with_row(self._outputs, row, () if outputs is None else outputs, np.nan)
         self._losses = _with_row(self._losses[:, None], row, [trial.loss], 0.0)[:, 0]
+        if trial.losses or self._objectives.shape[1]:
+            self._objectives = _with_row(self._objectives, row, trial.losses, np.nan)
         self.trials.append(trial)
         self.failures += trial.failed
         seldom = row & (row - 1) == 0  # So that the ordering is all but fixed.

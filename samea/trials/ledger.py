@@ -8,11 +8,12 @@ from typing import Any
 from samea.problem.constraints import Constraints
 from samea.problem.form import Verdict
 from samea.problem.goal import Goal
-from samea.problem.question import Question
+from samea.problem.question import Directions, Question
 from samea.problem.space import Design, Space
 from samea.support.arrays import Array
 from samea.trials.archive import Archive
 from samea.trials.order import Order
+from samea.trials.pareto import Front
 from samea.trials.places import Breach, Places, breach, standing
 from samea.trials.trial import CHECK, Report, Trial
 
@@ -27,7 +28,7 @@ class Ledger:
     def __init__(
         self,
         space: Space,
-        maximize: bool,
+        maximize: Directions,
         noisy: bool = False,
         constraints: Constraints | None = None,
         question: Question | None = None,
@@ -109,7 +110,7 @@ class Ledger:
         """Close an open trial; or correct a closed one, which keeps its place in the history, or a withdrawn one."""
         verdict = verdict or self.judge(trial, report)
         correcting = trial.told
-        trial.finish(report, verdict, self.sign)
+        trial.finish(report, verdict, self.goal.signs)
         if self.withdrawn.pop(trial.id, None):
             self.trials[trial.id] = trial
             self.stale = True
@@ -123,7 +124,7 @@ class Ledger:
     def reopen(self, trial: Trial) -> None:
         if trial.told:
             self.history.remove(trial)
-        trial.finish(None, Verdict(), self.sign)
+        trial.finish(None, Verdict(), self.goal.signs)
         self.stale = True
 
     def withdraw(self, trial: Trial) -> None:
@@ -160,6 +161,8 @@ class Ledger:
         self.archive = Archive(self.space.dimension)
         self.pending: dict[int, Trial] = {}
         self.best: Trial | None = None
+        """Of several objectives, in the first."""
+        self.front = Front(len(self.goal.signs))
         self.best_ineligible: Trial | None = None
         self.improvements = 0
         self.spent = 0
@@ -192,7 +195,7 @@ class Ledger:
             return False
         first = self.find(trial.point) or trial
         return trial.failed or (
-            first is not trial and (first.loss, first.constraints) == (trial.loss, trial.constraints)
+            first is not trial and (first.value, first.constraints) == (trial.value, trial.constraints)
         )
 
     def _admit(self, trial: Trial) -> None:
@@ -204,7 +207,9 @@ class Ledger:
             self.best_ineligible = trial
         if trial.eligible and _beats(trial, self.best, order):
             self.best = trial
-            self.improvements += 1
+            self.improvements += not (trial.losses and trial.feasible)
+        if trial.losses and trial.eligible and trial.feasible:
+            self.improvements += self.front.add(trial)
         if self.best and not self.best.feasible and order.units is not units:
             self.best = min((own for own in self.archive.trials if own.eligible), key=order)
 

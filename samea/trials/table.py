@@ -13,15 +13,19 @@ from samea.trials.trial import Trial
 
 # The columns after the results. A variable or an output of such a name gets the prefix "x." or "y.".
 DETAILS = ("feasible", "error", "seconds", "origin", "predicted", "info")
+ON_FRONT = "on_front"
 
 
-def to_frame(trials: Sequence[Trial], goal: Goal) -> pd.DataFrame:
+def to_frame(trials: Sequence[Trial], goal: Goal, front: Sequence[Trial]) -> pd.DataFrame:
     """The constraints of `subject_to` have no columns, since their outputs have."""
     if not trials:
         return pd.DataFrame()
     inputs = pd.DataFrame([_inputs(trial) for trial in trials])
-    results = pd.DataFrame([_results(trial) for trial in trials])
+    results = pd.DataFrame([_results(trial, goal) for trial in trials])
     details = pd.DataFrame([{name: getattr(trial, name) for name in DETAILS} for trial in trials])
+    if goal.several:
+        members = {trial.id for trial in front}
+        details.insert(0, ON_FRONT, [trial.id in members for trial in trials])
     taken = {"id", *results, *details}
     inputs = _prefixed(inputs, "x.", taken)
     outputs = _prefixed(_outputs(trials, goal), "y.", taken.union(inputs))
@@ -42,9 +46,12 @@ def _shareable(value: Any) -> Any:
     return value if label(value) == unhidden_label(value) else label(value)
 
 
-def _results(trial: Trial) -> dict[str, Any]:
+def _results(trial: Trial, goal: Goal) -> dict[str, Any]:
     own = trial.report.constraints if trial.report else ()
-    return {"value": trial.value} | {f"constraints[{index}]": value for index, value in enumerate(own)}
+    values = {"value": trial.value}
+    if goal.several:
+        values = {f"value[{place}]": trial.value and trial.value[place] for place in range(len(goal.signs))}
+    return values | {f"constraints[{index}]": value for index, value in enumerate(own)}
 
 
 def _outputs(trials: Sequence[Trial], goal: Goal) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from samea.errors import BadReturn
-from samea.problem.form import Verdict
+from samea.problem.form import Value, Verdict
 from samea.problem.outputs import Outputs, as_floats, as_outputs, by_name
 from samea.support.arrays import Array
 
@@ -57,7 +57,7 @@ class Report:
     error: str | None = None
     seconds: float | None = None
     exception: Exception | None = None
-    recorded: float | None = None
+    recorded: Value | None = None
     """From a journal: the value that the run's formula gave."""
 
     @classmethod
@@ -93,7 +93,8 @@ class Trial:
     _x: Any
     origin: str
     predicted: float | None = None
-    value: float | None = None
+    value: Any = None
+    """A float; under several objectives, a tuple with one for each. None until the trial has succeeded."""
     constraints: tuple[float, ...] = ()
     error: str | None = None
     info: Any = None
@@ -108,7 +109,9 @@ class Trial:
     point: Array = field(default_factory=lambda: np.empty(0))
     """The place in the unit cube, or near it."""
     loss: float = math.inf
-    """The value to minimise, infinite after a failure."""
+    """The value to minimise, infinite after a failure. Of several objectives, it is the first."""
+    losses: tuple[float, ...] = ()
+    """Under several objectives, the values to minimise."""
     informs: bool = False
     """Whether the models learn from it."""
     eligible: bool = False
@@ -155,7 +158,7 @@ class Trial:
         self.point = np.empty(0)
         self.informs = self.eligible = False
 
-    def finish(self, report: Report | None, verdict: Verdict, sign: float) -> None:
+    def finish(self, report: Report | None, verdict: Verdict, signs: tuple[float, ...]) -> None:
         """With no report and an empty verdict, the trial is open again."""
         if report and report.exception:
             report = replace(report, exception=None)  # Its frames may hold a mesh.
@@ -163,7 +166,12 @@ class Trial:
         self.info = report and report.info
         self.seconds = report.seconds if report else None
         self.value, self.constraints, self.error = verdict
-        self.loss = math.inf if verdict.value is None else sign * verdict.value
+        if isinstance(verdict.value, tuple):
+            self.losses = tuple(sign * value for sign, value in zip(signs, verdict.value))
+            self.loss = self.losses[0]
+        else:
+            self.losses = ()
+            self.loss = math.inf if verdict.value is None else signs[0] * verdict.value
 
     def __repr__(self) -> str:
         end = f"error={self.error!r}" if self.failed else f"value={self.value!r}"

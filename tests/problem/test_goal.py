@@ -156,7 +156,7 @@ def test_what_float_takes_is_a_number():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"objective": ["mass", "f1"]}, "one objective"),
+        ({"objective": []}, "empty list"),
         ({"objective": 1.5}, "objective must be"),
         ({"objective": LeastSquares}, "call it"),
         ({"subject_to": {"a": (0, 1)}}, "needs an objective"),

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,9 @@ from deap import algorithms, base, cma, tools
 
 from samea.support.arrays import Array
 from samea.support.spelling import unknown
+from samea.trials.order import Order
+from samea.trials.pareto import layers, losses_of, scaled
+from samea.trials.trial import Trial
 
 Operator = Callable[..., Any]
 
@@ -35,6 +38,36 @@ class Individual(list[float]):
 def select_by_rank(individuals: Sequence[Individual], k: int) -> list[Individual]:
     """Chances in proportion to rank. DEAP's `selRoulette` makes the same draws, but walks the wheel for each."""
     return random.choices(individuals, [individual.fitness.values[0] for individual in individuals], k=k)
+
+
+class Contestant:
+    """A trial as DEAP's crowding distance sees it."""
+
+    def __init__(self, trial: Trial, losses: Array) -> None:
+        self.trial = trial
+        self.fitness = SimpleNamespace(values=losses.tolist())
+
+
+def by_dominance(trials: Sequence[Trial], order: Order, count: int) -> list[Trial]:
+    """NSGA-II's best so many, best first: feasible trials by layer and crowding distance, then others by violation."""
+    feasible = [trial for trial in trials if trial.feasible]
+    ranked = sorted((trial for trial in trials if not trial.failed and not trial.feasible), key=order)
+    return [*_crowded_layers(feasible, count), *ranked][:count]
+
+
+def _crowded_layers(trials: Sequence[Trial], count: int) -> list[Trial]:
+    """DEAP's own sorting into layers takes the square of the trials, in Python."""
+    if not trials:
+        return []
+    losses = losses_of(trials)
+    depths = layers(losses)
+    losses = scaled(losses, losses)
+    chosen: list[Trial] = []
+    for depth in np.unique(np.sort(depths)[:count]):
+        layer = [Contestant(trials[row], losses[row]) for row in np.flatnonzero(depths == depth)]
+        tools.emo.assignCrowdingDist(layer)
+        chosen += [own.trial for own in sorted(layer, key=lambda own: -own.fitness.crowding_dist)]
+    return chosen
 
 
 def mutate_uniformly(individual: Individual, indpb: float) -> tuple[Individual]:

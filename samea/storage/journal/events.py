@@ -10,6 +10,7 @@ from samea.trials.places import Breach
 from samea.trials.trial import Report
 
 X = list[Any] | dict[str, Any]
+StoredValue = FiniteFloat | tuple[FiniteFloat, ...]
 # Arrays as soon as a line is read: a list of floats takes four times the memory.
 StoredOutputs = Annotated[Any, AfterValidator(outputs_from_json), PlainSerializer(outputs_to_json)]
 
@@ -20,7 +21,7 @@ class Posed:
 
     objective: Any = None
     subject_to: list[list[Any]]
-    values: dict[int, FiniteFloat | None] | None = field(default=None, compare=False)
+    values: dict[int, StoredValue | None] | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -36,7 +37,7 @@ class Start:
     release: str = field(compare=False)
     version: Literal[2] | None = field(default=None, compare=False)
     variables: list[dict[str, Any]] | dict[str, dict[str, Any]]
-    maximize: bool
+    maximize: bool | tuple[bool, ...]
     seed: NonNegativeInt
     definition: dict[str, Any] | None = None
     void: tuple[int, ...] = ()
@@ -74,7 +75,7 @@ class Ending:
 
     event: str
     id: NonNegativeInt
-    value: FiniteFloat | None = None
+    value: StoredValue | None = None
     constraints: tuple[FiniteFloat, ...] | None = None
     error: str | None = None
     info: Any = None
@@ -86,6 +87,8 @@ class Ending:
         if (self.value is None) == (self.error is None) and self.outputs is None:
             raise ValueError(f"trial {self.id} must have either a value or an error")
         if self.outputs is None:
+            if isinstance(self.value, tuple):
+                raise ValueError(f"trial {self.id} has several values, but no outputs")
             return Report(self.value, self.constraints or (), self.info, self.error, self.seconds, recorded=self.value)
         return Report(self.outputs, self.constraints or (), self.info, None, self.seconds, recorded=self.value)
 

@@ -39,6 +39,8 @@ def question_from_json(objective: Any, subject_to: list[list[Any]]) -> Question:
 
 
 def _objective_to_json(objective: Any) -> Any:
+    if isinstance(objective, tuple):
+        return list(map(_objective_to_json, objective))
     if isinstance(objective, Formula):
         return {"formula": objective.name}
     if isinstance(objective, LeastSquares):
@@ -48,6 +50,8 @@ def _objective_to_json(objective: Any) -> Any:
 
 
 def _objective_from_json(data: Any) -> Any:
+    if isinstance(data, list):
+        return list(map(_objective_from_json, data))
     if not isinstance(data, dict):
         return data
     if "formula" in data:

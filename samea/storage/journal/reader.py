@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from samea.errors import JournalError
-from samea.problem.question import Question
+from samea.problem.question import Directions, Question
 from samea.result import Result
 from samea.storage.journal.collector import collector_paused
 from samea.storage.journal.events import Start, Stop
@@ -18,7 +18,7 @@ from samea.trials.ledger import Ledger
 
 @collector_paused()
 def load(
-    path: str | os.PathLike[str], *, objective: Any = None, subject_to: Any = None, maximize: bool | None = None
+    path: str | os.PathLike[str], *, objective: Any = None, subject_to: Any = None, maximize: Any = None
 ) -> Result:
     """The result of the run in a journal, which may still be going. No code of the run is needed, and none is run.
 
@@ -38,7 +38,19 @@ def load(
         recorded.objective if objective is None else objective,
         recorded.subject_to if subject_to is None else subject_to,
     )
-    maximize = start.maximize if maximize is None else options.flag("maximize", maximize)
+    maximize = _recorded_directions(question, recorded, start.maximize) if maximize is None else maximize
     ledger = Ledger(space, maximize, bool(start.noisy), question=question)
     ledger.barred = past.barred()
     return Result.of(Transcript(past, Spelling(space), ledger, only_reading=True).fill(), start.seed, message)
+
+
+def _recorded_directions(question: Question, recorded: Question, maximize: Directions) -> Directions:
+    """Where the run's objectives had different directions, each keeps its own."""
+    if not isinstance(maximize, tuple) or question.objective == recorded.objective:
+        return maximize
+    if len(set(maximize)) == 1:
+        return maximize[0]
+    by_objective = dict(zip(recorded.objectives, maximize))
+    if not all(objective in by_objective for objective in question.objectives):
+        raise ValueError("the journal's objectives have different directions, so say by maximize which the new has")
+    return tuple(by_objective[objective] for objective in question.objectives)

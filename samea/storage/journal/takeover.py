@@ -10,7 +10,7 @@ from typing import Any
 
 from samea import __version__
 from samea.errors import JournalError
-from samea.problem.question import Formula
+from samea.problem.question import Directions, Formula
 from samea.problem.space import Design
 from samea.storage.journal import definition
 from samea.storage.journal.events import Known, Posed, Record, Start, Stop, Tell, Withdraw
@@ -69,7 +69,7 @@ class Takeover:
             release=__version__,
             version=VERSION,
             variables=self._spelling.variables(),
-            maximize=ledger.sign < 0,
+            maximize=ledger.goal.maximize,
             seed=self._terms.seed,
             definition=self._terms.definition,
             noisy=ledger.noisy or None,
@@ -130,7 +130,7 @@ class Takeover:
         """Record the question if it is new. A reader has no formula, so it needs the values that one has changed."""
         question = self.ledger.goal.question
         posed = Posed(**question_to_json(question))
-        if isinstance(question.objective, Formula):
+        if any(isinstance(objective, Formula) for objective in question.objectives):
             judged = ((trial, trial.report) for trial in self.ledger.history if trial.report)
             posed.values = {trial.id: trial.value for trial, report in judged if trial.value != report.recorded} or None
         if posed.values or posed != self._past.posed():
@@ -152,7 +152,12 @@ class Takeover:
         }
         parts = [f"reusing {len(history)} trials", *(f"{count} {what}" for what, count in counts.items() if count)]
         if self._last and self._last.maximize != start.maximize:
-            parts.append(f"now to {'maximise' if start.maximize else 'minimise'}")
+            parts.append(f"now to {_in_words(start.maximize)}")
         if start.question:
             parts.append("judged by the new question")
         return parts
+
+
+def _in_words(maximize: Directions) -> str:
+    flags = maximize if isinstance(maximize, tuple) else (maximize,)
+    return " and ".join("maximise" if flag else "minimise" for flag in flags)
