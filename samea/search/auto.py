@@ -17,6 +17,11 @@ from samea.search.explore.opening import Opening
 from samea.search.explore.population import Population
 from samea.search.explore.restarts import RandomRestarts
 from samea.search.explore.sampling import GlobalSampling
+from samea.search.fronts.breeding import Breeding
+from samea.search.fronts.ends import Aim, AimedModel, End, Ends
+from samea.search.fronts.frontier import Frontier
+from samea.search.fronts.gain import GainForecast
+from samea.search.fronts.pushing import Pushing
 from samea.search.lineage import Lineage
 from samea.search.local.bfgs import Bfgs
 from samea.search.local.centre import BestEstimate, BestTrial
@@ -30,11 +35,12 @@ from samea.search.modelling.losses import LossModel, ValueModel
 from samea.search.modelling.neighbors import Neighbors
 from samea.search.modelling.outputs import FormulaModel, SquaresModel
 from samea.search.modelling.rivals import Rivals
-from samea.search.portfolio import Portfolio
+from samea.search.portfolio import Exploring, Leading, Member, Portfolio
 from samea.search.protocol import Context, Start
 from samea.search.race import Race
 from samea.search.specs import Specs, label
 from samea.search.tuning import Tuning
+from samea.support.arrays import Array
 from samea.surrogates.adapters import Regressors
 from samea.surrogates.model import Model
 from samea.surrogates.trend import TrendProcess
@@ -58,10 +64,13 @@ class Auto:
         """It takes several objectives."""
 
     def start(self, context: Context) -> Portfolio:
+        if context.ledger.goal.several:
+            return FrontParts(self, context).portfolio()
         parts = Parts(self, context)
         opening = Opening(context, self.tuning.opening)
         race = Race(context, parts.descent, parts.niches, self.tuning.race)
-        return Portfolio(context, opening, race, parts.explorers(), self.tuning.portfolio)
+        exploring = [Exploring(race, explorer) for explorer in parts.explorers()]
+        return Portfolio(context, opening, race, [Leading(race, self.tuning.portfolio.polish), *exploring])
 
 
 class Parts:
@@ -141,3 +150,49 @@ class Parts:
         if self.ledger.noisy:
             trend = replace(trend, first_noise=self.tuning.noise.first_weight)
         return TrendProcess(trend)
+
+
+class AimedParts(Parts):
+    """Those of a descent on a weighted sum of several objectives. Trials from all over the front inform its models."""
+
+    def __init__(self, settings: Auto, context: Context, aim: Aim) -> None:
+        super().__init__(replace(settings, one_gene=False, quasi_newton=False), context)
+        self.aim = aim
+
+    def forecast(self, spec: "surrogates.Spec | None" = None) -> Forecast:
+        model = self.model(self.settings.surrogates[0] if spec is None else spec)
+        return Forecast(self.ledger, AimedModel(model, self.aim))
+
+
+class FrontParts:
+    """Makes the portfolio for several objectives."""
+
+    def __init__(self, settings: Auto, context: Context) -> None:
+        self.settings = settings
+        self.tuning = settings.tuning
+        self.context = context
+        self.frontier = Frontier(context.ledger, self.tuning.frontier)
+
+    def portfolio(self) -> Portfolio:
+        context, frontier, tuning = self.context, self.frontier, self.tuning
+        ends = [
+            self.end(weights, tuning.ends.share / frontier.objectives)
+            for weights in np.eye(frontier.objectives).clip(tuning.ends.others)
+        ]
+        if tuning.ends.middle:
+            ends.append(self.end(np.ones(frontier.objectives), tuning.ends.middle))
+        members: list[Member] = [*ends]
+        for spec in self.settings.surrogates:
+            members.append(Pushing(context, frontier, self.forecast(spec), tuning.pushing))
+        if self.settings.population:
+            members.append(Breeding(context, frontier, self.forecast(self.settings.surrogates[0]), tuning.breeding))
+        return Portfolio(context, Opening(context, tuning.front_opening), Ends(frontier, ends), members)
+
+    def end(self, weights: Array, share: float) -> End:
+        aim = Aim(self.frontier, weights)
+        return End(self.context, aim, AimedParts(self.settings, self.context, aim).descent, share)
+
+    def forecast(self, spec: surrogates.Spec) -> GainForecast:
+        parts = Parts(self.settings, self.context)
+        models = [parts.model(spec) for _ in range(self.frontier.objectives)]
+        return GainForecast(self.frontier, models, self.tuning.gain)

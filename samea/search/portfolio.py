@@ -9,6 +9,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -87,14 +88,20 @@ class Exploring(Member):
         return self.challenger.spare() if self.challenger else self.explorer.spare(self.race.leader.lineage)
 
 
+class Referee(Protocol):
+    """The race; or under several objectives, the front's ends."""
+
+    def begin(self, start: Start) -> None: ...
+
+    def standing(self) -> Standing: ...
+
+
 class Portfolio:
-    def __init__(
-        self, context: Context, opening: Opening, race: Race, explorers: Sequence[Explorer], tuning: PortfolioTuning
-    ) -> None:
+    def __init__(self, context: Context, opening: Opening, race: Referee, members: Sequence[Member]) -> None:
         self.context = context
         self.opening = opening
         self.race = race
-        self.members = [Leading(race, tuning.polish), *(Exploring(race, explorer) for explorer in explorers)]
+        self.members = members
         self.credit = np.empty(0)
         self.charged = 0
 

@@ -8,6 +8,11 @@ from samea.search.explore.hopping import HoppingTuning
 from samea.search.explore.niches import NicheTuning
 from samea.search.explore.opening import OpeningTuning
 from samea.search.explore.population import PopulationTuning
+from samea.search.fronts.breeding import BreedingTuning
+from samea.search.fronts.ends import EndTuning
+from samea.search.fronts.frontier import FrontierTuning
+from samea.search.fronts.gain import GainTuning
+from samea.search.fronts.pushing import PushingTuning
 from samea.search.local.bfgs import BfgsTuning
 from samea.search.local.centre import NoiseTuning
 from samea.search.local.coordinate import CoordinateTuning
@@ -49,3 +54,11 @@ class Tuning:
     outputs: output_models.OutputTuning = output_models.OutputTuning()
     noisy_outputs: output_models.OutputTuning = output_models.NOISY
     rivals: RivalTuning = RivalTuning()
+
+    front_opening: OpeningTuning = OpeningTuning(most_discrete=-1)
+    """Always a Latin hypercube, since a survey would follow one objective."""
+    frontier: FrontierTuning = FrontierTuning()
+    gain: GainTuning = GainTuning()
+    pushing: PushingTuning = PushingTuning()
+    ends: EndTuning = EndTuning()
+    breeding: BreedingTuning = BreedingTuning()

@@ -51,6 +51,15 @@ class Warp:
         heights = np.expm1(np.log1p(curved) / self.power) if warped > 0 else curved / self.power
         return float(self.lowest + self.typical * self.knee * np.fmin(heights, MAX_HEIGHT))
 
+    def unwarp(self, warped: Array) -> tuple[Array, Array]:
+        """`invert` for arrays, with its derivative."""
+        norm = self._norm()
+        curved = warped * norm
+        above = np.fmin(np.expm1(np.log1p(curved * (warped > 0)) / self.power), MAX_HEIGHT)
+        unit = self.typical * self.knee
+        values = self.lowest + unit * (above + curved * (warped <= 0) / self.power)
+        return values, unit * norm / self.power * (1 + above) ** (1 - self.power)
+
     def log_slope(self, values: Array) -> Array:
         """The log of the Jacobian, but for a constant, which makes likelihoods under different warps comparable."""
         bend = (self.power - 1) * np.log1p(self._heights(values)).sum(axis=0)

@@ -1,4 +1,4 @@
-"""Dominance between trials with several objectives. A trial's `losses` are its values, signed so that lower is better."""
+"""Dominance under several objectives. A trial's `losses` are its values, signed so that lower is better."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,7 +29,7 @@ class Front:
             return False
         kept = no_worse | ~no_better
         if not kept.all():
-            self.trials = [member for member, stays in zip(self.trials, kept) if stays]
+            self.trials = [self.trials[row] for row in np.flatnonzero(kept)]
         self.trials.append(trial)
         self.losses = np.vstack([self.losses[kept], losses])
         return not no_worse.any()

@@ -140,7 +140,7 @@ def coil_spring(x: Array) -> Results:
 
 
 def suspension(x: Array) -> Results:
-    """A quarter car on a rough road: the body's acceleration, the travel, the tyre's deflection and the wheel's mass."""
+    """A quarter car on a rough road: the body's acceleration, travel, the tyre's deflection and the wheel's mass."""
     spring, damper, tyre, wheel = x[..., None]
     s = 2j * np.pi * np.geomspace(0.3, 25, 60)
     strut = spring + damper * s

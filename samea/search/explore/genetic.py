@@ -64,7 +64,7 @@ def _crowded_layers(trials: Sequence[Trial], count: int) -> list[Trial]:
     losses = scaled(losses, losses)
     chosen: list[Trial] = []
     for depth in np.unique(np.sort(depths)[:count]):
-        layer = [Contestant(trials[row], losses[row]) for row in np.flatnonzero(depths == depth)]
+        layer = [Contestant(trials[row], losses[row]) for row in np.flatnonzero(depths == depth).tolist()]
         tools.emo.assignCrowdingDist(layer)
         chosen += [own.trial for own in sorted(layer, key=lambda own: -own.fitness.crowding_dist)]
     return chosen

@@ -24,6 +24,8 @@ def constrained(ledger: Ledger) -> bool:
 class ConstraintModel:
     """Gives the values of all constraints and their Jacobian, the `count` simulated ones first."""
 
+    caution = CAUTION
+
     def __init__(self, ledger: Ledger, near: Neighborhood, rows: Indices) -> None:
         self.archive = ledger.archive
         self.cheap = ledger.constraints
@@ -54,7 +56,7 @@ class ConstraintModel:
         margins = np.zeros(len(self))
         if self.count:
             errors = self.model.predict(point[None])[1][0]
-            margins[: self.count] = self.units * (CAUTION * errors + ROUNDING)
+            margins[: self.count] = self.units * (self.caution * errors + ROUNDING)
         return margins
 
     def violations(self, points: Array) -> Array:

@@ -1,0 +1,133 @@
+"""The loss under several objectives: minus the log of the hypervolume that a point is expected to add.
+
+It is a formula on a model of each objective, so the usual screening and the usual subproblem work on it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from samea.search.fronts.frontier import Frontier
+from samea.search.modelling.forecast import Forecast
+from samea.support.arrays import Array
+from samea.surrogates.metric import Metric, MetricTuning
+from samea.surrogates.model import Model, Neighborhood
+from samea.surrogates.warp import Warp, Warped
+from samea.trials.archive import Archive, Indices
+
+# Keeps the log of no gain finite, and a model that is sure of itself smooth.
+LEAST_GAIN = 1e-250
+LEAST_DEVIATION = 1e-9
+
+
+@dataclass(frozen=True)
+class GainTuning:
+    doubt: float = 1.0
+    """A factor on the models' deviations."""
+    caution: float = 1.0
+    """A step aims so many standard errors inside each simulated constraint."""
+    metric: MetricTuning = MetricTuning()
+
+
+class ObjectiveModel:
+    """One objective, under a warp and in a metric of its own."""
+
+    def __init__(self, model: Model, dimension: int, tuning: MetricTuning) -> None:
+        self.model = Warped(model)
+        self.metric = Metric.euclidean(dimension)
+        self.tuning = tuning
+
+    def fit(self, points: Array, centre: Array, losses: Array) -> None:
+        order = self.metric.lengths(points - centre).argsort(kind="stable")
+        self.model.fit(Neighborhood(points[order], centre, self.metric), losses[order])
+        self.metric = self.metric.adapted(self.model.hessian(), self.model.evidence_gradient(), self.tuning)
+
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        """The deviation is that towards lower losses, since only those gain."""
+        means, deviations = self.model.predict(points)
+        middle, low = self.model.warp.unwarp(np.array([means, means - deviations]))[0]
+        return middle, middle - low
+
+    def linearize(self, point: Array) -> tuple[Array, Array]:
+        mean, gradient = self.model(point)
+        loss, slope = self.model.warp.unwarp(np.array(mean))
+        return loss, slope * gradient
+
+
+class GainModel:
+    """A `LossModel`. Its gradient holds the deviations at those of the point where it was last anchored."""
+
+    warp = Warp(0.0, 1.0)
+    on_outputs = True
+    smooth = True
+
+    def __init__(self, frontier: Frontier, models: list[ObjectiveModel], doubt: float) -> None:
+        self.frontier = frontier
+        self.models = models
+        self.doubt = doubt
+
+    def update(self, archive: Archive, near: Neighborhood, rows: Indices) -> None:
+        self.near = near
+        self.room = self.frontier.room()
+        for model, losses in zip(self.models, self.frontier.scaled(archive.objectives[rows]).T):
+            model.fit(near.points, near.centre, losses)
+
+    def objectives(self, points: Array) -> tuple[Array, Array]:
+        """The scaled means and deviations, (points, objectives) each."""
+        means, deviations = np.transpose([model.predict(points) for model in self.models], (1, 2, 0))
+        return means, self.doubt * deviations + LEAST_DEVIATION
+
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        gains = self.room.expected_gains(*self.objectives(points))
+        return -np.log(np.fmax(gains, LEAST_GAIN)), np.zeros(len(points))
+
+    def anchor(self, point: Array) -> None:
+        self.deviations = self.objectives(point[None])[1][0]
+
+    def __call__(self, point: Array) -> tuple[float, Array]:
+        means, jacobian = map(np.array, zip(*(model.linearize(point) for model in self.models)))
+        gain, slopes = self.room.gain_and_slopes(means, self.deviations)
+        gain += LEAST_GAIN
+        return -np.log(gain), -slopes @ jacobian / gain
+
+    def value(self, point: Array) -> float:
+        return self(point)[0]
+
+    def hessian(self) -> Array:
+        return np.zeros_like(self.near.to_z)
+
+    def evidence_gradient(self) -> Array:
+        return np.zeros_like(self.near.to_z)
+
+    def noise(self) -> float:
+        return 0.0
+
+
+class GainForecast(Forecast):
+    """A trial that breaks a constraint adds nothing to the front, so a gain counts by its chance of feasibility."""
+
+    loss: GainModel
+
+    def __init__(self, frontier: Frontier, models: list[Model], tuning: GainTuning) -> None:
+        dimension = frontier.ledger.space.dimension
+        objectives = [ObjectiveModel(model, dimension, tuning.metric) for model in models]
+        super().__init__(frontier.ledger, GainModel(frontier, objectives, tuning.doubt))
+        self.tuning = tuning
+
+    def fit(self, centre: Array, metric: Metric, rows: Indices) -> None:
+        super().fit(centre, metric, rows)
+        self.constraints.caution = self.tuning.caution
+
+    def rank(self, points: Array, boldness: float) -> tuple[Indices, Array]:
+        losses = self.loss.predict(points)[0]
+        if self.constraints.count:
+            means, deviations = self.constraints.model.predict(points)
+            losses -= log_ndtr(-(self.constraints.base + means) / (deviations + LEAST_DEVIATION)).sum(axis=1)
+        return losses.argsort(kind="stable"), losses
+
+    def expected_losses(self, point: Array) -> Array:
+        """What other proposals should count on while this one is in flight: as much as can be hoped for."""
+        means, deviations = self.loss.objectives(point[None])
+        frontier = self.loss.frontier
+        return frontier.ideal + frontier.span * (means - deviations)[0]
