@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from samea.analysis.history import inside
+from samea.analysis.history import check_one_objective, inside
 from samea.result import Result
 from samea.surrogates import compare
 
@@ -18,6 +18,7 @@ def compare_surrogates(X: Any, y: Any = None, models: Any = compare.USUAL_MODELS
     if isinstance(X, Result) != (y is None):
         raise ValueError("give X and y, or a result alone")
     if isinstance(X, Result):
+        check_one_objective(X, "a comparison of surrogates")
         trials = [trial for trial in inside(X) if not trial.failed]
         if not trials:
             raise ValueError("the run has no successful trial to compare models on")

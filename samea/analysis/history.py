@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from samea.result import Result
+from samea.trials.pareto import Front
 from samea.trials.trial import Trial
 
 # Values this large stand for a failure. Their squares overflow, and so do Matplotlib's ticks.
@@ -28,9 +29,19 @@ def inside(result: Result) -> list[Trial]:
 
 
 def gains(result: Result) -> Iterator[tuple[int, Trial]]:
-    """Each trial that was the best feasible one in its time, with its cost."""
+    """Each trial that was the best feasible one in its time, or that improved the front, with its cost."""
     record = math.inf
+    front = Front(len(result.goal.signs))
     for cost, trial in zip(costs(result), result.history):
-        if trial.feasible and trial.eligible and trial.loss < record:
+        if trial.feasible and trial.eligible and (front.add(trial) if trial.losses else trial.loss < record):
             record = trial.loss
             yield cost, trial
+
+
+def check_one_objective(result: Result, what: str) -> None:
+    if result.goal.several:
+        raise ValueError(
+            f"{what} takes one objective, and this run has several: {result.goal.question.name}. Judge its trials by "
+            "one, with limits on the others: change the problem file's value, or call "
+            "samea.load(journal, objective=..., subject_to=...) or Optimizer(..., known=result).result()"
+        )

@@ -18,18 +18,21 @@ from samea.analysis.explanation import Explanation, explain_landscape
 from samea.analysis.models.landscape import Landscape
 from samea.analysis.models.sample import Sample
 from samea.analysis.plots.fit import fit
+from samea.analysis.plots.front import front
 from samea.analysis.plots.run import convergence, variables
 from samea.analysis.plots.slices import draw_slices
 from samea.analysis.section import Section
-from samea.analysis.summary import summarize
+from samea.analysis.summary import FrontSummary, Summary, summarize
 from samea.result import Result
 from samea.trials.trial import Trial
 
 # The page lists so many of the best trials and of the last failures; `samea export` has them all.
 LISTED = 10
+LISTED_MEMBERS = 30
 # A listed trial differs from each better one by this share of some variable's range.
 DISTINCT = 0.02
 ROUNDED = "The digits follow the precision. To repeat a trial, take all of them from the export."
+ALL_MEMBERS = "The export has every member with all its digits: see the column on_front."
 SLICES = (
     "The modelled value along each variable, with the others held at the answer and the constraints left aside. "
     "The line stops where the trials say too little."
@@ -71,12 +74,31 @@ def write_report(result: Result, path: str | os.PathLike[str], title: str = "sam
 
 
 def _parts(result: Result) -> Iterator[Part]:
-    landscape = None if result.best is None else Landscape(Sample(result))
-    explanation = None if landscape is None else explain_landscape(landscape)
     summary = summarize(result)
-    value = wording.value(explanation, result.fun) if explanation else None
+    yield from _front_parts(result, summary) if isinstance(summary, FrontSummary) else _answer_parts(result, summary)
+    failures = [(str(trial.id), trial.error) for trial in result.history if trial.failed]
+    yield _prose(Section("Last failures", ["trial", "cause"], failures[-LISTED:]))
+
+
+def _summary_parts(summary: Summary, value: str | None = None) -> Iterator[Part]:
     yield _prose(Section("Summary", rows=summary.facts(value)))
     yield _prose(Section("What next", notes=list(summary.advice())))
+
+
+def _front_parts(result: Result, summary: FrontSummary) -> Iterator[Part]:
+    yield from _summary_parts(summary)
+    if result.best is not None:
+        yield _picture("The trade-off", partial(front, result))
+    if result.front:
+        yield _part(summary.table(LISTED_MEMBERS, variables=True)._replace(notes=[ALL_MEMBERS]))
+        yield _picture("Convergence", partial(convergence, result))
+        yield _picture("The variables along the front", partial(variables, result))
+
+
+def _answer_parts(result: Result, summary: Summary) -> Iterator[Part]:
+    landscape = None if result.best is None else Landscape(Sample(result))
+    explanation = None if landscape is None else explain_landscape(landscape)
+    yield from _summary_parts(summary, wording.value(explanation, result.fun) if explanation else None)
     if landscape and explanation:
         yield from _explained(landscape, explanation)
     if result.history:
@@ -84,8 +106,6 @@ def _parts(result: Result) -> Iterator[Part]:
         yield _picture("Value against each variable", partial(variables, result))
     if explanation:
         yield _part(_best_trials(explanation))
-    failures = [(str(trial.id), trial.error) for trial in result.history if trial.failed]
-    yield _prose(Section("Last failures", ["trial", "cause"], failures[-LISTED:]))
 
 
 def _explained(landscape: Landscape, explanation: Explanation) -> Iterator[Part]:

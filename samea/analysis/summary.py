@@ -14,6 +14,7 @@ from samea.analysis.digits import shown
 from samea.analysis.history import gains, named
 from samea.analysis.models.sample import Sample
 from samea.analysis.section import Section
+from samea.analysis.tradeoff import front_section
 from samea.analysis.trend import trend
 from samea.problem.outputs import Outputs, by_name
 from samea.problem.variables import Choice, Variable
@@ -26,6 +27,7 @@ LISTED_LIMITS = 5
 # A notebook shows so many variables, to so many digits.
 NOTEBOOK_VARIABLES = 12
 NOTEBOOK_DIGITS = 6
+LISTED_MEMBERS = 9
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,10 +36,10 @@ class Summary:
 
     message: str
     success: bool
-    maximize: bool
+    maximize: Any
     seed: int
-    value: float | None
-    stderr: float | None
+    value: Any
+    stderr: Any
     maxcv: float | None
     trial: int | None
     x: dict[str, Any]
@@ -64,7 +66,7 @@ class Summary:
     def facts(self, value: str | None = None) -> list[tuple[str, str]]:
         """The figures, each with its label. `value` is the text for the best value, if not its first eight digits."""
         facts = {
-            f"Best {self.objective}": self._best(value),
+            self._title(): self._best(value),
             "Limits": "\n".join(self.limits),
             "Evaluations": self._counts(),
             "Open trials": ", ".join(map(str, self.pending)),
@@ -83,12 +85,12 @@ class Summary:
             yield f"At a bound: {places}. If the design allows it, widen the bounds and run again."
         recent = f"the last {self.recent_evaluations} evaluations"
         if self.improving:
-            change = "found the first feasible point" if self.recent_gain is None else f"gained {self.recent_gain:.3g}"
+            change = "found the first feasible point" if self.recent_gain is None else f"gained {self._gain()}"
             yield f"Still improving: {recent} {change}. More evaluations are likely to help."
         elif self.converged:
             yield "Converged: the last steps changed next to nothing. More evaluations could only find another basin."
         elif self.improving is not None:
-            gain = f"only {self.recent_gain:.3g}" if self.recent_gain else "nothing"
+            gain = f"only {self._gain()}" if self.recent_gain else "nothing"
             yield f"Not improving: {recent} gained {gain}. The search may have settled."
         elif self.stderr is not None:
             yield "Under noise a gain may be luck. More evaluations make the estimate surer."
@@ -106,15 +108,23 @@ class Summary:
         rows = [(name, shown(value, NOTEBOOK_DIGITS)) for name, value in self.x.items()]
         if len(rows) > NOTEBOOK_VARIABLES:
             rows[NOTEBOOK_VARIABLES:] = [("...", f"{len(rows) - NOTEBOOK_VARIABLES} more variables")]
-        rows = [(f"Best {self.objective}", self._best()), *rows, ("Evaluations", self._counts())]
+        rows = [(self._title(), self._best()), *rows, ("Evaluations", self._counts())]
         return html.section(Section("", rows=rows, notes=[" ".join(self.advice())]))
+
+    def _title(self) -> str:
+        return f"Best {self.objective}"
+
+    def _gain(self) -> str:
+        return f"{self.recent_gain:.3g}"
 
     def _best(self, value: str | None = None) -> str:
         if self.value is None:
             return "none"
-        error = "" if self.stderr is None else f" +/- {self.stderr:.2g}"
         broken = f", INFEASIBLE by {self.maxcv:.3g}" if self.maxcv else ""
-        return f"{value or shown(self.value)}{error} (trial {self.trial}{broken})"
+        return f"{self._value(value)} (trial {self.trial}{broken})"
+
+    def _value(self, text: str | None) -> str:
+        return _with_error(text or shown(self.value), self.stderr)
 
     def _counts(self) -> str:
         free = {"known": self.known, "added": self.added}
@@ -126,13 +136,44 @@ class Summary:
         return ", ".join(f"{_duration(seconds)} {where}" for where, seconds in parts.items() if seconds is not None)
 
 
+@dataclass(frozen=True, repr=False)
+class FrontSummary(Summary):
+    """Of several objectives. `front` has each member's `trial`, `value` and `x`; the rest is of the balanced pick."""
+
+    objectives: list[str]
+    front: list[dict[str, Any]]
+
+    def table(self, count: int = LISTED_MEMBERS, variables: bool = False) -> Section:
+        return front_section(self.front, self.trial, self.objectives, count, variables)
+
+    def __repr__(self) -> str:
+        return (f"{self.table().text()}\n\n" if self.front else "") + super().__repr__()
+
+    def _repr_html_(self) -> str:
+        return html.section(self.table()) + super()._repr_html_()
+
+    def _title(self) -> str:
+        return "Least violating" if self.maxcv else "Balanced pick"
+
+    def _gain(self) -> str:
+        return f"{100 * (self.recent_gain or 0):.2g}% of the hypervolume"
+
+    def _value(self, text: str | None) -> str:
+        entries = zip(self.objectives, self.value, self.stderr or itertools.repeat(None))
+        return ", ".join(_with_error(f"{name} = {shown(value)}", error) for name, value, error in entries)
+
+
+def _with_error(value: str, stderr: float | None) -> str:
+    return value if stderr is None else f"{value} +/- {stderr:.2g}"
+
+
 def summarize(result: Result) -> Summary:
     """The best point, the variables at a bound, whether the run was still improving, and where the time went."""
     history, best = result.history, result.best
     x = {} if best is None else named(result, best)
     timed = [trial.seconds for trial in history if trial.seconds is not None]
     errors = [trial.error for trial in history if trial.failed]
-    return Summary(
+    fields: dict[str, Any] = dict(
         **{key: result[key] for key in ("message", "success", "maximize", "seed", "stderr", "maxcv")},
         value=result.fun,
         trial=best and best.id,
@@ -154,6 +195,10 @@ def summarize(result: Result) -> Summary:
         function_seconds=sum(timed) if timed else None,
         own_seconds=result.own_seconds,
     )
+    if not result.goal.several:
+        return Summary(**fields)
+    front = [{"trial": trial.id, "value": trial.value, "x": named(result, trial)} for trial in result.front]
+    return FrontSummary(**fields, objectives=result.goal.question.names, front=front)
 
 
 def _side(variable: Variable, value: Any) -> str | None:

@@ -7,12 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from samea.analysis.history import gains, inside
+from samea.analysis.hypervolume import Hypervolume
 from samea.result import Result
 from samea.trials.trial import Trial
 
 # A run is still improving if this last share of it gained more than SMALL_GAIN, of the value or of the whole descent.
 RECENT = 0.25
 SMALL_GAIN = 1e-3
+# A front can always be filled in further, so a smaller share of its hypervolume does not count.
+SMALL_GROWTH = 5e-3
 # With fewer evaluations per variable than this, a pause in the gains says nothing.
 ENOUGH_TO_JUDGE = 10
 # A descent has converged once so many trials lie this near the answer in the unit cube, and differ by next to nothing.
@@ -34,6 +37,8 @@ class Trend(NamedTuple):
 
 def trend(result: Result) -> Trend:
     recent = math.ceil(RECENT * result.nfev)
+    if result.goal.several:
+        return _growth(result, recent)
     records = list(gains(result))
     earlier = [trial.loss for count, trial in records if count <= result.nfev - recent]
     gain = earlier[-1] - records[-1][1].loss if earlier else None
@@ -41,12 +46,29 @@ def trend(result: Result) -> Trend:
         return Trend(None, False, recent, gain)
     if _has_converged(result, records[-1][1]):
         return Trend(False, True, recent, gain)
-    if len({trial.design for trial in result.history if trial.design}) >= result.goal.space.size:
+    if _is_exhausted(result):
         return Trend(False, False, recent, gain)
     # The value alone is no measure if it has a large offset, nor the descent alone if the value nears zero.
     if gain is None or gain > SMALL_GAIN * min(abs(earlier[-1]), _descent(result)):
         return Trend(True, False, recent, gain)
     return Trend(False if result.nfev >= ENOUGH_TO_JUDGE * result.goal.space.free else None, False, recent, gain)
+
+
+def _growth(result: Result, recent: int) -> Trend:
+    """The gain is a share of the front's hypervolume."""
+    if not result.front or result.stderr is not None or result.nfev <= 1:
+        return Trend(None, False, recent, None)
+    earlier, now = Hypervolume([result]).after(result, [result.nfev - recent, result.nfev])
+    gain = 1 - earlier / now
+    if _is_exhausted(result):
+        return Trend(False, False, recent, gain)
+    if gain > SMALL_GROWTH:
+        return Trend(True, False, recent, gain)
+    return Trend(False if result.nfev >= ENOUGH_TO_JUDGE * result.goal.space.free else None, False, recent, gain)
+
+
+def _is_exhausted(result: Result) -> bool:
+    return len({trial.design for trial in result.history if trial.design}) >= result.goal.space.size
 
 
 def _has_converged(result: Result, best: Trial) -> bool:

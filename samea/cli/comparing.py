@@ -16,7 +16,9 @@ from samea.support.arrays import Array
 from samea.support.text import fold
 
 # What `samea export` writes beside the variables.
-BOOKKEEPING = re.compile(r"value|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?")
+BOOKKEEPING = re.compile(
+    r"value(\[\d+\])?|on_front|feasible|error|seconds|origin|predicted|constraints\[\d+\]|info(\..*)?"
+)
 
 
 def compare(

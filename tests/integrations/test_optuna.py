@@ -194,9 +194,15 @@ def test_one_sampler_serves_one_study_after_another():
     assert designs(first) == designs(second)
 
 
-def test_several_objectives_are_refused_with_a_remedy():
-    with pytest.raises(ValueError, match=r"one objective.*set_constraint"):
-        studied(lambda trial: (bowl(trial), 0), 1, directions=["minimize"] * 2)
+def test_a_study_with_several_objectives_gets_its_front():
+    def objective(trial):
+        a, b = (trial.suggest_float(name, -1, 2) for name in "ab")
+        trial.set_constraint("floor", 0.3 - b)
+        return a**2 + b**2, -((a - 1) ** 2) - b**2
+
+    members = studied(objective, 40, directions=["minimize", "maximize"]).best_trials
+    places = sorted(trial.params["a"] for trial in members if 0.3 <= trial.params["b"] < 0.32)
+    assert max(right - left for left, right in zip([0, *places], [*places, 1])) < 0.15
 
 
 def test_without_optuna_only_the_sampler_is_missing():

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from samea.analysis.history import check_one_objective
 from samea.analysis.models.local import Local, LocalLoss, LocalMisfit, compressed, locals_of, neighborhoods
 from samea.analysis.models.overall import Chosen, best_overall
 from samea.analysis.models.process import APART
@@ -48,6 +49,7 @@ class Cautious:
 
 class Landscape:
     def __init__(self, sample: Sample) -> None:
+        check_one_objective(sample.result, "an explanation")
         self.sample = sample
         self.can_be_modelled = 0 < sample.space.dimension <= MAX_DIMENSION
 

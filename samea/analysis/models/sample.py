@@ -36,7 +36,7 @@ class Sample:
         self.result = result
         self.space: Space = result.goal.space
         self.sign: float = result.goal.sign
-        others = [trial for trial in result.history if _usable(trial) and trial is not result.best]
+        others = [trial for trial in result.history if _usable(trial) and trial.id != result.best.id]
         self.trials: list[Trial] = [result.best, *others]
         self.points = np.array([trial.point for trial in self.trials])
         self.losses = np.array([trial.loss for trial in self.trials]).clip(-PENALTY, PENALTY)

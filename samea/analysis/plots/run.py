@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from samea.analysis.history import costs, gains, inside, named
 from samea.analysis.plots import style
+from samea.analysis.plots.front import along_front, growth
 from samea.analysis.plots.scale import fit_value_axis
 from samea.analysis.plots.style import COLOURS, GREY, MAX_VECTOR_POINTS, RED, ROUND_STEPS, text
 from samea.problem.variables import Choice, Variable
@@ -22,10 +23,13 @@ def convergence(
 ) -> Figure:
     """The best value so far, with every trial, and a marker on each gain that shows who proposed it.
 
-    `runs` is a result, a list of them, or a mapping from label to result.
+    `runs` is a result, a list of them, or a mapping from label to result. Under several objectives it draws the
+    hypervolume of the front.
     """
     labelled = _labelled(runs)
     figure = style.canvas(figure, 4.2 if narrow else 9, 4.5)
+    if any(result.goal.several for result in labelled.values()):
+        return growth(labelled, figure)
     axes = figure.add_subplot(xlabel="evaluations")
     origins = dict.fromkeys(trial.origin for result in labelled.values() for _, trial in gains(result))
     alone = len(labelled) == 1
@@ -46,6 +50,8 @@ def variables(
 ) -> Figure:
     """The value against each of the named variables; by default, against the first 48 that are free."""
     names = style.chosen(result, names)
+    if result.goal.several:
+        return along_front(result, names, figure, narrow)
     figure, panels = style.panels(figure, names, narrow)
     points = [named(result, trial) for trial in inside(result)]
     for name, axes in zip(names, panels):
@@ -59,7 +65,7 @@ def variables(
 
 def _labelled(runs: Any) -> dict[str, Result]:
     if isinstance(runs, Result):
-        return {"best so far": runs}
+        return {"front so far" if runs.goal.several else "best so far": runs}
     labelled = dict(runs) if isinstance(runs, Mapping) else {f"run {n}": run for n, run in enumerate(runs, start=1)}
     if not labelled or not all(isinstance(run, Result) for run in labelled.values()):
         raise ValueError("runs must be a result, a list of results, or a mapping from label to result")

@@ -25,6 +25,7 @@ ORIGINS = {
     "added": ("P", PINK),
     "trust-region": ("o", BLUE),
     "quasi-newton": ("s", BLUE),
+    "front": ("*", BLUE),
     "sample": ("D", SKY),
     "probe": ("v", SKY),
     "additivity": ("s", SKY),

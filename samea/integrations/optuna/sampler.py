@@ -78,7 +78,6 @@ class OptunaSampler(BaseSampler):
         self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
     ) -> Any:
         """For a parameter that is new, or whose range in this trial does not hold the proposal."""
-        _check_one_objective(study)
         with self._lock:
             level = self._search.level(trial.number, param_name) if self._search else None
         if level is None and trial.number == 0:
@@ -108,7 +107,6 @@ class OptunaSampler(BaseSampler):
 
         They are kept, since Hyperband shows a sampler only the trials of one bracket at a time.
         """
-        _check_one_objective(study)
         if study.study_name != self._study_name or current.number in self._finished:
             self._forget(study.study_name)
         trials = study.get_trials(deepcopy=False)
@@ -131,7 +129,8 @@ class OptunaSampler(BaseSampler):
         search = Search(
             space,
             sorted(self._constraints),
-            maximize=study.direction == StudyDirection.MAXIMIZE,
+            objective=list(range(len(study.directions))) if len(study.directions) > 1 else None,
+            maximize=[direction == StudyDirection.MAXIMIZE for direction in study.directions],
             seed=self._seed if is_second else self._seed_for(trial.number),
             noisy=self._noisy,
             strategy=self._strategy,
@@ -143,11 +142,3 @@ class OptunaSampler(BaseSampler):
     def _seed_for(self, *keys: int) -> int | None:
         """It depends on the trial's number, so that processes with one seed do not retrace each other."""
         return None if self._seed is None else int(np.random.SeedSequence([self._seed, *keys]).generate_state(1)[0])
-
-
-def _check_one_objective(study: Study) -> None:
-    if len(study.directions) > 1:
-        raise ValueError(
-            f"OptunaSampler takes one objective, and this study has {len(study.directions)}: "
-            "combine them, or limit the others with trial.set_constraint"
-        )

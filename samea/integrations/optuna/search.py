@@ -110,7 +110,7 @@ class Search:
 
     def _outcome(self, trial: FrozenTrial) -> Outcome | None:
         """A pruned trial has no value that compares with the others, and is avoided as a failed one is."""
-        if trial.state != TrialState.COMPLETE or not math.isfinite(trial.values[0]):
+        if trial.state != TrialState.COMPLETE or not all(map(math.isfinite, trial.values)):
             return None
         given = trial.constraints
-        return Outcome(trial.values[0], [min(max(given.get(name, UNSET), -HUGE), HUGE) for name in self.constraints])
+        return Outcome(trial.values, [min(max(given.get(name, UNSET), -HUGE), HUGE) for name in self.constraints])

@@ -1,6 +1,6 @@
 """What a front leaves undominated, as disjoint boxes. A new point gains the volume of them that it dominates."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -34,7 +34,7 @@ class Boxes(NamedTuple):
             lower[below, objective] = level
         return Boxes(*map(np.concatenate, zip(*pieces)))
 
-    def subset(self, rows: Array) -> "Boxes":
+    def subset(self, rows: Any) -> "Boxes":
         return Boxes(self.lower[rows], self.upper[rows])
 
     def volumes(self, point: Array | float) -> Array:
