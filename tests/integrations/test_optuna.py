@@ -14,7 +14,7 @@ optuna.logging.set_verbosity(optuna.logging.ERROR)
 
 
 class TestWhatOptunaAsksOfASampler(
-    shipped.BasicSamplerTestCase, shipped.RelativeSamplerTestCase, shipped.SingleOnlySamplerTestCase
+    shipped.BasicSamplerTestCase, shipped.RelativeSamplerTestCase, shipped.MultiObjectiveSamplerTestCase
 ):
     @pytest.fixture
     def sampler(self):
