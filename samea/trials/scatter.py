@@ -56,11 +56,13 @@ def shows_noise(archive: Archive) -> bool:
 
 def looks_lucky(archive: Archive, best: Trial) -> bool:
     """Whether the best trial is a spike, where a smooth minimum is flat. Only a repeat tells luck from ruggedness."""
-    if not 2 * SPIKE_NEIGHBOURS < len(archive) - archive.failures <= MOST_POINTS:
+    if not (best.charged and 2 * SPIKE_NEIGHBOURS < len(archive) - archive.failures <= MOST_POINTS):
         return False
     rows = archive.nearest(best.point, len(archive))[1:]
     near = rows[:SPIKE_NEIGHBOURS]
     far = rows[-SPIKE_NEIGHBOURS:]
+    if not np.ptp(archive.losses[far]):  # Beside a plateau, any dip is a spike.
+        return False
     with np.errstate(all="ignore"):
         rises = np.abs(archive.losses - best.loss)
         slopes = rises / np.linalg.norm(archive.points - best.point, axis=1)
