@@ -33,8 +33,12 @@ TELLTALES = [
         rf"""(?<![\w-])--?[\w-]{{0,40}}{_WORD}(?:\s+|', ')(?![-{{$])([^\s'"]+)""",
         r"\b(?:Bearer|Authorization: (?:Basic|Token)) +([\w.~+/=-]{6,})",
         r"://[^\s/:@]*:([^\s/@]+)@",
+        r"""[?&](?:key|sig|signature)=(?!\{)([^\s'"&]+)""",
     )
 ]
+# A long word that mixes both cases and is no part of a path.
+GENERATED = re.compile(r"(?<![\w/\\%+-])(?=[\w%+-]*[a-z])(?=[\w%+-]*[A-Z])[\w%+-]{20,}+(?![/\\])", re.ASCII)
+DIGITS_IN_A_WORD = re.compile(r"(?<=[A-Za-z])\d+(?=[A-Za-z])")
 FILE_NAME = re.compile(r"^[~./]|^[A-Za-z]:\\|://|\.[A-Za-z]\w{0,4}$")
 
 
@@ -55,6 +59,11 @@ def telltale(text: str) -> Iterator[str]:
     """The secrets that the text itself gives away, as `--token=...` or `user:password@host` do."""
     found = (secret for pattern in TELLTALES for secret in pattern.findall(text))
     return (secret for secret in found if secret not in ("None", "True", "False", "Bearer", HIDDEN))
+
+
+def generated(text: str) -> list[str]:
+    """The words that look drawn at random, as most tokens are."""
+    return [word for word in GENERATED.findall(text) if len(DIGITS_IN_A_WORD.findall(word)) > 1]
 
 
 def in_environment() -> frozenset[str]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from samea.support.secret_finding import HIDDEN, SECRET_NAME, Place, in_environment, search, telltale
+from samea.support.secret_finding import HIDDEN, SECRET_NAME, Place, generated, in_environment, search, telltale
 
 # Anything shorter would be found in innocent text.
 SHORTEST = 4
@@ -36,8 +36,10 @@ class Secrets:
             *(pair for each in objects for pair in search(each, Place.OPEN)),
             *search(args, Place.PRIVATE),
         ]
-        certain = [*(text for text, sure in found if sure), *telltale(" ".join(command))]
-        return cls(certain, (text for text, _ in found))
+        line = " ".join(command)
+        certain = [*(text for text, sure in found if sure), *telltale(line)]
+        likely = [*(text for text, _ in found), *generated(line), *generated(" ".join(os.environ.values()))]
+        return cls(certain, likely)
 
     def __or__(self, other: "Secrets") -> "Secrets":
         return Secrets(self._certain | other._certain, self._likely | other._likely)
@@ -45,7 +47,9 @@ class Secrets:
     def hide(self, message: str) -> str:
         """A message can spare anything that might be a secret."""
         random_looking = filter(RANDOM_LOOKING.fullmatch, os.environ.values())
-        return without({*self._certain, *self._likely, *in_environment(), *random_looking}, message)
+        return without(
+            {*self._certain, *self._likely, *in_environment(), *random_looking, *generated(message)}, message
+        )
 
     def hide_in(self, data: Any) -> Any:
         """Text, lists and dicts without the secrets. What holds none comes back as the very same object.

@@ -13,6 +13,7 @@ from samea.storage.tables import to_csv
 from samea.support.secrets import Secrets
 
 TOKEN = "sk-9fQ2xLm04Zb7"
+LONG = TOKEN + "Hq81wTTc5a"
 
 
 def leaky(x, secret):
@@ -63,6 +64,9 @@ WAYS = {
     "environment": lambda: {"f": lambda x: leaky(x, os.environ["SOLVER_API_KEY"])},
     "flag": lambda: {"f": program(f"--token={TOKEN}")},
     "flag and value": lambda: {"f": program("--api-key", TOKEN)},
+    "any flag": lambda: {"f": program("-k", LONG)},
+    "user and password": lambda: {"f": program("-u", f"ada:{LONG}")},
+    "any variable": lambda: {"f": lambda x: leaky(x, os.environ["LOGIN"])},
     "definition": lambda: {"f": Stated()},
     "options": lambda: {"f": by_option, "via": samea.Choice([Client("east"), Backend("west")])},
     "options alike": lambda: {"f": by_option, "via": samea.Choice([Backend("a"), Backend("a", TOKEN + "2")])},
@@ -75,6 +79,8 @@ def test_no_secret_reaches_what_is_shared(way, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if way == "environment":
         monkeypatch.setenv("SOLVER_API_KEY", TOKEN)
+    if way == "any variable":
+        monkeypatch.setenv("LOGIN", LONG)
     options = {"strategy": "ga"} | WAYS[way]()
     bounds = {"a": (0, 1)} | ({"via": options.pop("via")} if "via" in options else {})
     for budget in (6, 8):
@@ -89,9 +95,16 @@ def test_no_secret_reaches_what_is_shared(way, tmp_path, monkeypatch):
     assert not any(TOKEN in text for text in shared)
 
 
+@pytest.mark.parametrize("text", [f"refused {LONG}.", f"401 for https://solver.example/run?key={TOKEN}&mesh=2"])
+def test_an_error_hides_a_token_that_no_object_holds(text):
+    assert TOKEN not in Secrets().hide(text)
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        "Conv2DBackpropInput_kernel failed in /tmp/Xk3mQ9zLp2Rt7Vb4Nc8Wd/run",
+        "no file NACA2412_Re3000000_alpha12.dat in 0026-20270104-183626-8310a8d4",
         "SyntaxError: unexpected token: comma",
         "max_tokens=4096, tokenizer=bpe, author=Ada",
         "--token={a} --token=$TOKEN api_key=None",
