@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
 from samea.engine import Engine
-from samea.errors import Interrupted, JournalError, SameaError, WorkersLost
+from samea.errors import BadQuestion, BadReturn, Interrupted, JournalError, SameaError, WorkersLost
 from samea.evaluation.protocol import Workers
 from samea.result import Result
 from samea.run.check import Check
@@ -35,6 +35,7 @@ class Loop:
     _queue: deque[Trial] = field(default_factory=deque)
     _last_tries: deque[Trial] = field(default_factory=deque)
     _on_last_try: int | None = None
+    _unfit: Exception | None = None
     _unjudged: list[tuple[int, Report]] = field(default_factory=list)
 
     def run(self) -> Result:
@@ -69,7 +70,7 @@ class Loop:
     @property
     def _verdict(self) -> Exception | None:
         """The error that ends the run, once the trials that are running have finished."""
-        return self.check.verdict or self.outage.verdict or self.failures.verdict
+        return self.check.verdict or self._unfit or self.outage.verdict or self.failures.verdict
 
     def _requeue_open_trials(self) -> None:
         """Queue the trials that an earlier process left open, as far as the budget goes."""
@@ -129,7 +130,11 @@ class Loop:
         if self.check.owns(trial):
             self.check.record(trial, report)
             return
-        verdict = self.engine.record(trial, report, hold=bool(self.batch))
+        try:
+            verdict = self.engine.record(trial, report, hold=bool(self.batch))
+        except (BadQuestion, BadReturn) as error:  # What is still running will serve once the question is mended.
+            self._unfit = self._unfit or error
+            return
         self._unjudged.append((trial.id, report))
         if trial.id == self._on_last_try:
             self._on_last_try = None

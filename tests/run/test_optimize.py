@@ -163,3 +163,18 @@ def test_too_many_constraints_are_refused_at_the_first_call():
     with pytest.raises(samea.BadReturn, match="at most 10,000") as caught:
         samea.optimize(lambda x: samea.Outcome(1, [0] * 10_001), [(0, 1)])
     assert caught.value.result.nfev == 0
+
+
+@pytest.mark.parametrize("batch", [None, 2])
+def test_a_misspelt_question_costs_none_of_the_running_trials(tmp_path, batch):
+    path = tmp_path / "run.jsonl"
+
+    def solve(x):
+        while x[0] and b'"unfit"' not in path.read_bytes():
+            time.sleep(0.05)
+        time.sleep(0.3 * x[0])
+        return {"mass": 1 + x[0]}
+
+    with pytest.raises(samea.BadQuestion, match="mas"):
+        run(solve, objective="mas", x0=[[0, 0], [1, 0]], workers=2, batch=batch, journal=path)
+    assert [trial.value for trial in samea.load(path, objective="mass").history] == [1, 2]
