@@ -209,7 +209,7 @@ def test_a_new_variable_joins_a_journal(path, named):
     def grown(x):
         return x[a] / x[modulus]
 
-    with pytest.raises(samea.JournalError, match="assume="):
+    with pytest.raises(samea.JournalError, match="option assume"):
         run(grown, 2)
     with pytest.raises(samea.JournalError, match="function has changed"):
         run(lambda x: 1 + grown(x), 2, assume={modulus: 210})

@@ -24,6 +24,7 @@ class Check:
         self._waiting = [Agreement(engine.ledger, trial) for trial in _references(engine, trusts_journal, trusts_known)]
         self._running: dict[Trial, Agreement] = {}
         self._doubting = False
+        self._refuted_borrowed = False
         for agreement in self._waiting:
             logger.warning("Repeating %s once, uncharged, to check the function.", _name(agreement.trial))
         if self._waiting:
@@ -57,7 +58,7 @@ class Check:
             self._waiting.append(agreement)
         elif not agrees:
             self.verdict = self.verdict or self._error(agreement, report)
-            self._refuted = agreement.trial
+            self._refuted_borrowed = agreement.trial.borrowed
         elif not (self._waiting or self._running or self.verdict):
             self._note("passed")
 
@@ -65,7 +66,7 @@ class Check:
         """After a verdict, keep the values of two functions apart."""
         book = self._engine.book
         self._note("failed")
-        if self._refuted.borrowed:
+        if self._refuted_borrowed:
             book.withdraw([trial for trial in book.ledger.history if trial.borrowed])
         else:
             book.reopen([trial for trial in book.ledger.history if trial.id not in self._earlier], "check")

@@ -48,7 +48,7 @@ def check_variables(old: Start, new: Start, assumed: Collection[str], path: Path
         raise JournalError(f"{problem} Name a new journal.")
     if lacking := [name for name in joined if name not in assumed]:
         raise JournalError(
-            f"{problem} Say what {lacking[0]} was in the earlier trials, as in assume={{{lacking[0]!r}: ...}}, "
+            f"{problem} In the option assume, give the value that {lacking[0]} had in the earlier trials, "
             "or name a new journal."
         )
 
@@ -67,12 +67,17 @@ def _change(key: str, before: Any, now: Any) -> str:
         inner = next(own for own in before | now if (own in before, before.get(own)) != (own in now, now.get(own)))
         return _change(f"{key}.{inner}", before.get(inner), now.get(inner))
     if any(isinstance(part, str) and DIGEST.fullmatch(part) for part in (before, now)):
-        state = "is new" if before is None else "is gone" if now is None else "has other content"
-        return f"its {key} {state}"
+        return f"its {key} {_digest_change(before, now)}"
     shown = reprlib.Repr()
     shown.maxstring = 200
     shown.maxlist = 50
     return f"its {key} was {shown.repr(before)} and is now {shown.repr(now)}"
+
+
+def _digest_change(before: str | None, now: str | None) -> str:
+    if before is None:
+        return "is new"
+    return "is gone" if now is None else "has other content"
 
 
 def _described(f: Any) -> dict[str, Any]:
