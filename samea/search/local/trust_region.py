@@ -15,7 +15,7 @@ from samea.search.local.shape import along_tangents, blocked_directions
 from samea.search.local.step import Merit, best_step
 from samea.search.local.subproblem import Ellipsoid, gain_ratio
 from samea.search.modelling.forecast import Forecast
-from samea.search.modelling.hazard import Fence, fence
+from samea.search.modelling.hazard import Fence, Gate, fence
 from samea.search.modelling.neighbors import Neighbors
 from samea.search.protocol import Proposal, Search
 from samea.support.arrays import Array
@@ -44,6 +44,7 @@ class TrustRegion:
         self.dimension = lineage.dimension
         self.metric = Metric.euclidean(self.dimension)
         self.fence: Fence | None = None
+        self.gate = Gate()
         self.multipliers = np.zeros(0)
         self.blocked = np.empty((0, self.dimension))
         self.samples_owed = 0.0
@@ -124,7 +125,7 @@ class TrustRegion:
         forecast, tuning = self.forecast, self.tuning
         level, constraints = self.centre_rule.choose(forecast)
         centre, warp = self.lineage.best, forecast.loss.warp
-        self.fence = fence(self.lineage.archive, centre.point, self.metric.inverse, forecast.rows)
+        self.fence = self.gate.enforced(fence(self.lineage.archive, centre.point, self.metric.inverse, forecast.rows))
         region = Ellipsoid(centre.point, self.metric.axes * self.radius, self.fence)
         point, self.multipliers, _ = best_step(forecast, region, self.hessian)
         length = float(self.metric.lengths(point - centre.point)) / self.radius
@@ -139,6 +140,7 @@ class TrustRegion:
 
         self.target = self._behind_fence(point, tuning.step_caution * length * self.radius)
         trial = yield from self.lineage.evaluate(Proposal(self.target, "trust-region", warp.invert(value)))
+        self.gate.learn(trial)
         if trial.failed:
             return -np.inf, 1.0
         gain = merit(level, constraints) - merit(float(warp(trial.loss)), trial.constraints)

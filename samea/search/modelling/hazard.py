@@ -7,6 +7,7 @@ from scipy.optimize import nnls
 
 from samea.support.arrays import Array
 from samea.trials.archive import Archive, Indices, smallest
+from samea.trials.trial import Trial
 
 # One failure may be a fluke. A point whose nearest trials all failed is in a region that fails.
 WITNESSES = 2
@@ -14,6 +15,9 @@ WITNESSES = 2
 FENCE = 0.1
 # A curved edge is flat only nearby: these shares of the nearest successes are tried in turn.
 NEIGHBORHOODS = (1.0, 0.5, 0.25)
+# At first, one step in so many may cross the fence. Each that fails there makes it this many times rarer.
+FIRST_INTERVAL = 3
+BACK_OFF = 5
 
 
 class Fence(NamedTuple):
@@ -28,6 +32,32 @@ class Fence(NamedTuple):
         back = axes @ across / (across @ across)
         safe = self.limit - margin * np.linalg.norm(across)
         return points - np.maximum(points @ self.normal - safe, 0)[..., None] * back
+
+
+class Gate:
+    """Lets a step through the fence now and then, since a few random failures also lie on one side of some plane.
+
+    After a failure beyond the fence it stays shut for longer. After a success it stays open.
+    """
+
+    def __init__(self) -> None:
+        self.interval = FIRST_INTERVAL
+        self.steps = 0
+        self.lifted: Fence | None = None
+
+    def enforced(self, fence: Fence | None) -> Fence | None:
+        """The fence that the next step must keep behind."""
+        self.steps += fence is not None
+        self.lifted = None
+        if self.steps < self.interval:
+            return fence
+        self.steps = 0
+        self.lifted = fence
+        return None
+
+    def learn(self, step: Trial) -> None:
+        if self.lifted and step.point @ self.lifted.normal > self.lifted.limit:
+            self.interval = BACK_OFF * self.interval if step.failed else 1
 
 
 def likely_to_fail(archive: Archive, point: Array) -> bool:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from samea.search.modelling.hazard import Fence, fence, likely_to_fail
+from samea.search.modelling.hazard import Fence, Gate, fence, likely_to_fail
 
 CENTRE = np.array([0.45, 0.5])
 POINTS = np.random.default_rng(0).random((60, 2))
@@ -50,3 +50,14 @@ def test_a_trust_region_keeps_behind_the_fence(bench):
     step = run.proposals[0].point
     assert step.sum() < 1.08
     assert step[1] > CENTRE[1] + 0.05
+
+
+@pytest.mark.parametrize("is_real", [True, False], ids=["a real edge", "random failures"])
+def test_a_fence_is_put_to_the_test_ever_more_seldom_unless_it_proves_false(bench, is_real):
+    beyond = bench(cliff if is_real else np.sum, [[0.9, 0.9]]).trials[0]
+    gate = Gate()
+    is_open = []
+    for _ in range(100):
+        is_open.append(gate.enforced(Fence(np.ones(2), 1.0)) is None)
+        gate.learn(beyond)
+    assert 1 < sum(is_open) < 8 if is_real else sum(is_open) > 90
