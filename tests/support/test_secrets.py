@@ -121,3 +121,13 @@ def test_data_without_secrets_is_the_same_object_and_a_hidden_change_still_shows
     info = {"alloy": "AlSi10Mg", "history": [1.0, ("a", None)]}
     assert secrets.hide_in(info) is info
     assert secrets.hide_in("mesh_fine_0001") != secrets.hide_in("mesh_fine_0002")
+
+
+@pytest.mark.parametrize(
+    "where", [{"pattern": r"drag\s*=\s*(\S+)"}, {"key": "total_drag_2"}, {"column": "coefficient_x"}]
+)
+def test_where_a_program_s_output_stands_is_no_secret(where, tmp_path):
+    command = samea.Command(["echo", '{"a": {a}}'], value=where, folder=tmp_path)
+    result = samea.optimize(command, {"a": (0, 1)}, max_evals=1, journal=tmp_path / "run.jsonl")
+    assert result.history[0].failed
+    assert "[hidden" not in (tmp_path / "run.jsonl").read_text()
