@@ -169,7 +169,8 @@ def _with_error(value: str, stderr: float | None) -> str:
 
 def summarize(result: Result) -> Summary:
     """The best point, the variables at a bound, whether the run was still improving, and where the time went."""
-    history, best = result.history, result.best
+    history = result.history
+    best = result.best
     x = {} if best is None else named(result, best)
     timed = [trial.seconds for trial in history if trial.seconds is not None]
     errors = [trial.error for trial in history if trial.failed]

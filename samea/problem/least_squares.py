@@ -72,8 +72,6 @@ class LeastSquares:
 class Misfit:
     """A `LeastSquares` on outputs of one layout. `observed` and `sigma` have an entry for each of its `columns`."""
 
-    modelled = True
-
     def __init__(self, squares: LeastSquares, layout: Layout) -> None:
         names = squares.names or list(layout.shapes)
         for name in names:

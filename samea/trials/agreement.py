@@ -12,13 +12,14 @@ from samea.trials.scatter import shows_noise
 from samea.trials.trial import Report, Trial
 
 # Another processor or library moves a number by this share of itself, or by this share of its usual size.
-ROUNDING, CANCELLATION = 1e-9, 1e-13
+ROUNDING = 1e-9
+CANCELLATION = 1e-13
 # A function that scatters, or fails, gets so many repeats.
 MOST_REPEATS = 6
 # A few repeats measure the scatter badly, and the old value is the luckiest draw: allow so many deviations.
 BY_REPEATS = 8.0
 # The trials round the point measure it well, and give an estimate in place of the draw.
-BY_NEIGHBOURS = 4.5
+BY_NEIGHBOURS = 3.5
 
 
 class Agreement:
@@ -36,6 +37,7 @@ class Agreement:
         self._rounding = ROUNDING * np.abs(self._old) + CANCELLATION * self._usual_sizes(ledger)
         self._noisy = ledger.noisy or shows_noise(ledger.archive)
         self._centre, self._margin = self._by_neighbours(ledger) if self._noisy else (self._old, self._rounding)
+        self._deviations = np.where(self._centre == self._old, BY_REPEATS, BY_NEIGHBOURS)
         self._repeats: list[Array] = []
         self._errors: list[str] = []
         self._agreed = np.isnan(self._old) | (~self._judged & self._noisy)
@@ -48,11 +50,13 @@ class Agreement:
             return False if last or (report.error is None and len(self._errors) > 1) else None
         self._repeats.append(self._numbers(report, verdict))
         repeats = np.array(self._repeats)
-        self._agreed |= np.abs(repeats[-1] - self._centre) <= self._margin
+        gap = np.abs(repeats.mean(axis=0) - self._centre)
+        is_same = np.abs(repeats[-1] - self._old) <= self._rounding
+        self._agreed |= is_same | (gap <= self._margin)
         scatter = repeats.std(axis=0, ddof=1) if len(repeats) > 1 else np.zeros(len(self._old))
         steady = ~(scatter > self._rounding)
         if last or not self._noisy:
-            self._agreed |= np.abs(repeats.mean(axis=0) - self._centre) <= BY_REPEATS * scatter
+            self._agreed |= gap <= self._deviations * scatter
         if not steady.all():  # What noise does to the other outputs cannot be told from so few repeats.
             self._agreed |= ~self._judged & (~steady | (~steady & self._judged).any())
         if self._agreed.all():
@@ -66,7 +70,8 @@ class Agreement:
             return f"the value {self.trial.value!r}, and now: {self._errors[-1]}"
         column = int(np.argmin(self._agreed))
         name = [*self._names, *(self._layout.labels if self._layout else [])][column]
-        old, new = float(self._old[column]), float(self._repeats[-1][column])
+        old = float(self._old[column])
+        new = float(self._repeats[-1][column])
         if self._objectives <= column < len(self._names):
             old, new = map(self._limits[column - self._objectives].output, (old, new))
         return f"{name} = {old!r}, and now the function gives {new!r}"

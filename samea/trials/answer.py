@@ -12,8 +12,7 @@ from samea.trials.ledger import Ledger
 from samea.trials.noise import MOST_POINTS, estimates, surely_feasible, violations
 from samea.trials.noisy_front import Estimates
 from samea.trials.pareto import pick
-from samea.trials.scatter import draws as draws
-from samea.trials.scatter import shows_noise
+from samea.trials.scatter import draws, shows_noise
 from samea.trials.trial import Trial
 
 # Values within this many times the scatter of the best tell where the optimum is. Higher ones only strain the model.

@@ -17,7 +17,8 @@ B = [(0, 10)]
 
 
 class Bowl:
-    def __init__(self, optimum=2.0, noise=0.0, seed=0):
+    def __init__(self, optimum=2.0, noise=0.0, seed=0, floor=1.0):
+        self.floor = floor
         self.optimum = optimum
         self.noise = noise
         self.rng = np.random.default_rng(seed)
@@ -25,7 +26,7 @@ class Bowl:
 
     def __call__(self, x):
         self.calls.append(list(x))
-        return 1 + (x[0] - self.optimum) ** 2 + self.noise * self.rng.standard_normal()
+        return self.floor + (x[0] - self.optimum) ** 2 + self.noise * self.rng.standard_normal()
 
 
 @pytest.fixture
@@ -229,6 +230,14 @@ def test_a_change_is_measured_against_the_function_s_own_scatter(run, noise, noi
         assert len(f.calls) == 1 or not noisy
     with pytest.raises(samea.JournalError, match="has changed"):
         run(Bowl(7, noise))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_shift_of_seven_deviations_of_the_noise_is_a_change(run, seed):
+    run = partial(run, noisy=True, max_evals=40)
+    run(Bowl(noise=0.1, seed=seed))
+    with pytest.raises(samea.FunctionChanged):
+        run(Bowl(noise=0.1, seed=seed + 10, floor=1.7))
 
 
 def test_a_function_that_fails_where_it_worked_stops_the_run(run, path):

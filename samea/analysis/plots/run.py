@@ -86,7 +86,9 @@ def _scatter(axes: Axes, places: Sequence[float], trials: Sequence[Trial], colou
 
 
 def _kind(trial: Trial) -> str:
-    return "failed" if trial.failed else "trial" if trial.feasible else "infeasible"
+    if trial.failed:
+        return "failed"
+    return "trial" if trial.feasible else "infeasible"
 
 
 def _staircase(axes: Axes, result: Result, label: str, colour: str) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from samea.search.lineage import Lineage
 from samea.search.protocol import Proposal, Search
-from samea.trials.answer import draws
+from samea.trials.scatter import draws
 
 
 @dataclass(frozen=True)
