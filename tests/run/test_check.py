@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
@@ -262,6 +263,17 @@ def test_known_points_of_the_same_function_are_checked_once(run, tmp_path):
     run(f := Bowl(), known=other)
     run(again := Bowl(), known=other)
     assert (len(f.calls), len(again.calls)) == (13, 1)
+
+
+@pytest.mark.parametrize("keep_trials", [False, True])
+def test_known_points_that_came_in_by_ask_and_tell_are_checked_by_the_first_run(run, path, keep_trials):
+    other = run(Bowl(), journal=None)
+    f = Bowl(7, floor=2)
+    with samea.Optimizer(other.variables.values(), known=other, journal=path, keep_trials=keep_trials) as optimizer:
+        for trial in optimizer.ask(2):
+            optimizer.tell(trial, f(trial.x))
+    with nullcontext() if keep_trials else pytest.raises(samea.FunctionChanged, match="known run"):
+        assert run(f).fun == other.fun
 
 
 def test_rows_of_a_table_are_not_repeated(run):

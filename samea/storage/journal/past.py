@@ -108,20 +108,21 @@ class Past:
         return self.last.suspect if isinstance(self.last, Stop) else ()
 
     def unchecked(self) -> set[int]:
-        """The trials of processes that ended before their check had passed, so that their function is in doubt."""
+        """The trials whose function is in doubt: borrowed, or made beside a check, with no check passed since."""
         doubtful: set[int] = set()
-        own: set[int] = set()
         checking = False
-        for record in [*self.records.values(), None]:
-            if record is None or isinstance(record, Start):
-                doubtful |= own if checking else set()
-                own = set()
+        trusting = False
+        for record in self.records.values():
+            if isinstance(record, Start):
                 checking = False
-            elif isinstance(record, Tell | Known):
-                own.add(record.id)
+                trusting = bool(record.keep_trials)
             elif isinstance(record, Checking):
                 checking = record.state != "passed"
                 doubtful = doubtful if checking else set()
+            elif isinstance(record, Tell | Known) and (checking or getattr(record, "borrowed", False)):
+                doubtful.add(record.id)
+            if trusting:
+                doubtful.clear()
         return doubtful
 
     def last_unrefuted(self) -> Start:

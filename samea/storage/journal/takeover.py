@@ -73,7 +73,7 @@ class Takeover:
             seed=self._terms.seed,
             definition=self._terms.definition,
             noisy=ledger.noisy or None,
-            keep_trials=(self._terms.keep_trials and self._last is not None) or None,
+            keep_trials=(self._terms.keep_trials and bool(self._last or self._terms.known)) or None,
             assume=None if assume.items() <= self._past.assumed().items() else assume,
         )
 
