@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 from samea.problem.space import Design
 from samea.support.arrays import Array
 from samea.trials.archive import Archive, smallest
-from samea.trials.noise import MOST_POINTS
+from samea.trials.noise import MOST_CONSTRAINTS, MOST_POINTS
 from samea.trials.trial import Trial
 
 # Noise that nobody declared is looked for in a crowd of at least so many trials, this near to one of the lowest.
@@ -59,15 +59,23 @@ def looks_lucky(archive: Archive, best: Trial) -> bool:
     if not (best.charged and 2 * SPIKE_NEIGHBOURS < len(archive) - archive.failures <= MOST_POINTS):
         return False
     rows = archive.nearest(best.point, len(archive))[1:]
-    near = rows[:SPIKE_NEIGHBOURS]
-    far = rows[-SPIKE_NEIGHBOURS:]
-    if not np.ptp(archive.losses[far]):  # Beside a plateau, any dip is a spike.
-        return False
+    distances = np.linalg.norm(archive.points[rows] - best.point, axis=1)
+    constraints = archive.constraints[rows]
+    binding = np.flatnonzero((constraints[:SPIKE_NEIGHBOURS] > 0).any(axis=0))[:MOST_CONSTRAINTS]
     with np.errstate(all="ignore"):
-        rises = np.abs(archive.losses - best.loss)
-        slopes = rises / np.linalg.norm(archive.points - best.point, axis=1)
-        steep = slopes[near].min() > STEEPER * np.median(slopes[far])
-        return bool(steep and np.median(rises[near]) > JITTER * np.median(rises[far]))
+        rises = [archive.losses[rows] - best.loss, *(constraints[:, own] - best.constraints[own] for own in binding)]
+        return any(_is_spike(np.abs(own), distances) for own in rises)
+
+
+def _is_spike(rises: Array, distances: Array) -> bool:
+    """From one trial to the others, nearest first."""
+    near = slice(SPIKE_NEIGHBOURS)
+    far = slice(-SPIKE_NEIGHBOURS, None)
+    slopes = rises / distances
+    if not np.ptp(rises[far]):  # Beside a plateau, any dip is a spike.
+        return False
+    is_steep = slopes[near].min() > STEEPER * np.median(slopes[far])
+    return bool(is_steep and np.median(rises[near]) > JITTER * np.median(rises[far]))
 
 
 def _repeats_differ(archive: Archive) -> bool:

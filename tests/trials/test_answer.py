@@ -228,6 +228,20 @@ def test_a_noisy_constraint_is_judged_on_evidence(seed):
     assert 0.49 < result.x[0] < 0.6
 
 
+def test_undeclared_noise_in_a_constraint_alone_is_noticed():
+    def run(seed):
+        strength = with_noise(lambda x: x[0], 0.5, seed)
+        return samea.optimize(
+            lambda x: samea.Outcome(x[0] + (x[1] - 3) ** 2 / 10, [5 - strength(x)]),
+            [(0, 10)] * 2,
+            max_evals=60,
+            seed=seed,
+        )
+
+    results = [run(seed) for seed in range(10)]
+    assert sum(result.success and result.x[0] < 4.95 for result in results) <= 2
+
+
 def test_lucky_draws_alone_are_not_feasible():
     rng = np.random.default_rng(0)
     result = samea.optimize(
