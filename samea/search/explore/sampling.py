@@ -30,7 +30,7 @@ class SamplingTuning:
     allowance: float = 5.0
     most_allowed: int = 25
     """While the leader struggles it has this share, for so many samples per variable and so many in all."""
-    mixed_share: float = 6.0
+    mixed_share: float = 4.0
     lifetime: float = 20.0
     """Its share if all variables are discrete or the noise is loud, which fades over so many trials per variable."""
     most_trials: int = 300
@@ -50,7 +50,6 @@ class SamplingTuning:
     redraw: float = 0.4
     """The chance that a mutant's choice is drawn afresh."""
     boldness: float = 2.0
-    kg: bool = True
     loud: float = 0.02
     """Noise is loud above this share of the run's descent. A wide model misses finer detail."""
     contenders: int = 50
@@ -102,7 +101,7 @@ class GlobalSampling:
         self._fit(leader)
         self.samples += 1
         points = self._mutants(self._parents())
-        if self.ledger.noisy and self.tuning.kg:
+        if self.ledger.noisy:
             points = self._most_informative(points)
         if proposal := self.forecast.screen(points, self.tuning.boldness, ORIGIN):
             yield from leader.evaluate(proposal)
