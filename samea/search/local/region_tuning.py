@@ -26,6 +26,8 @@ class Regime:
     shortest_failure: float = 1.0
     """After a poor step the radius is half its length, which counts as at least this share of the radius."""
     metric: MetricTuning = MetricTuning()
+    least_curvature: float = 0.0
+    """The metric takes every direction of the cube to have at least this share of the Hessian's trace."""
 
 
 PINNED = Regime(
@@ -44,7 +46,8 @@ OUTPUTS = Regime(
     spread_rate=5.0,
     most_radius=100.0,
     shortest_failure=0.2,
-    metric=MetricTuning(hessian_rate=0.0),
+    metric=MetricTuning(hessian_rate=0.2),
+    least_curvature=0.03,
 )
 
 
@@ -55,7 +58,7 @@ class RegionTuning:
     """Constraints or levels pin a step down, so long ones are safe, and the centre travels little."""
     noisy: Regime = replace(PINNED, widening=2.0, samples_after_success=0.5, fastest_fall=0.9)
     outputs: Regime = OUTPUTS
-    """The formula supplies the curvature, so few samples are needed and the loss's Hessian is no guide to shape."""
+    """The formula supplies the curvature, so few samples are needed, and the region need not be as thin as the valley."""
     blocked_share: float = 0.3
     """Levels and equalities pin a step when they block this share of the directions."""
     first_fits: int = 3

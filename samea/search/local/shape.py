@@ -1,4 +1,4 @@
-"""The shape of the trust region where constraints or levels leave the search only some directions to move in."""
+"""What shapes the trust region: the Hessian, in the directions that constraints and levels leave the search."""
 
 import numpy as np
 from scipy.linalg import null_space
@@ -6,7 +6,15 @@ from scipy.linalg import null_space
 from samea.search.local.constrained import DEPENDENT
 from samea.search.modelling.forecast import Forecast
 from samea.support.arrays import Array
-from samea.surrogates.metric import log_curvatures
+from samea.surrogates.metric import Metric, log_curvatures
+
+
+def floored(hessian: Array, metric: Metric, share: float) -> Array:
+    """A Hessian by z, with this share of its trace added to every direction of the cube."""
+    if not share:
+        return hessian
+    trace = np.sum(metric.inverse * (hessian @ metric.inverse))
+    return hessian + share * (trace or 1.0) * metric.axes.T @ metric.axes
 
 
 def blocked_directions(forecast: Forecast, spread: float) -> Array:

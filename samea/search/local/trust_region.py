@@ -11,7 +11,7 @@ import numpy as np
 from samea.search.lineage import Lineage
 from samea.search.local.centre import BestTrial
 from samea.search.local.region_tuning import Regime, RegionTuning
-from samea.search.local.shape import along_tangents, blocked_directions
+from samea.search.local.shape import along_tangents, blocked_directions, floored
 from samea.search.local.step import Merit, best_step
 from samea.search.local.subproblem import Ellipsoid, gain_ratio
 from samea.search.modelling.forecast import Forecast
@@ -113,7 +113,8 @@ class TrustRegion:
         self.neighbors.admit()
         count = self.centre_rule.neighbors(self.neighbors.count, forecast, self.spread)
         forecast.fit(centre, self.metric, self.neighbors.nearest(centre, self.metric, count))
-        self.hessian = hessian = forecast.loss.hessian()
+        self.hessian = forecast.loss.hessian()
+        hessian = floored(self.hessian, self.metric, self.regime.least_curvature)
         if self.multipliers.any():
             hessian = hessian + forecast.constraints.hessian(self.multipliers)
         self.blocked = blocked_directions(forecast, self.spread)
