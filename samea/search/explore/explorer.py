@@ -1,9 +1,14 @@
 """What the portfolio asks of a search for new basins."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from samea.problem.space import Space
 from samea.search.lineage import Lineage
 from samea.search.protocol import Search, Start
+from samea.support.arrays import Array
 
 OFFSPRING = "offspring"
 
@@ -26,3 +31,10 @@ class Explorer(Protocol):
 
     def spare(self, leader: Lineage) -> Search[object]:
         """One more useful point while the step waits."""
+
+
+def choices(space: Space) -> Iterator[tuple[slice, Array]]:
+    """For each choice: its genes, and their values for each option."""
+    for variable, genes in zip(space.variables, space.genes):
+        if not space.ordered[genes].all():
+            yield genes, np.array([variable.encode(level) for level in variable.levels()])

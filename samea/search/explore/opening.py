@@ -6,10 +6,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.stats.qmc import LatinHypercube
 
+from samea.search.explore.explorer import choices
 from samea.search.lineage import Lineage, can_lead
 from samea.search.modelling.neighbors import usable
 from samea.search.modelling.parabolas import parabolas
 from samea.search.protocol import Context, Proposal, Search, Start, random_point
+from samea.support.arrays import Array
 from samea.trials.trial import Trial
 
 ORIGIN = "initial"
@@ -71,7 +73,15 @@ class Opening:
         if count > 0:
             points = LatinHypercube(self.dimension, rng=self.context.seed()).random(count - 1)
             points = 0.5 + (1 - 2 * self.tuning.inset) * (points - 0.5)
-            yield [Proposal(point, ORIGIN) for point in [np.full(self.dimension, 0.5), *points]]
+            points = np.vstack([np.full(self.dimension, 0.5), points])
+            self._deal_options(points)
+            yield [Proposal(point, ORIGIN) for point in points]
+
+    def _deal_options(self, points: Array) -> None:
+        """Give the options of each choice equally many points, as a hypercube in their genes would not."""
+        for genes, options in choices(self.ledger.space):
+            turns = np.append(0, 1 + self.context.rng.permutation(len(points) - 1))
+            points[:, genes] = options[turns % len(options)]
 
     def _survey(self, lineage: Lineage, arms: int) -> Search[None]:
         """Improve the lineage one variable at a time, then try the vertices of all the parabolas together."""

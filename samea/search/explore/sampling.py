@@ -3,11 +3,12 @@
 Ruggedness, plateaus, choices and noise all hide from a local model where the better ground lies.
 """
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
-from samea.search.explore.explorer import Standing
+from samea.search.explore.explorer import Standing, choices
 from samea.search.explore.niches import Niches
 from samea.search.lineage import Lineage
 from samea.search.modelling.forecast import Forecast
@@ -31,12 +32,12 @@ class SamplingTuning:
     most_allowed: int = 25
     """While the leader struggles it has this share, for so many samples per variable and so many in all."""
     mixed_share: float = 4.0
-    lifetime: float = 20.0
+    lifetime: float = 25.0
     """Its share if all variables are discrete or the noise is loud, which fades over so many trials per variable."""
     most_trials: int = 300
     """A fit costs the cube of its trials."""
     theta: float = 2.0
-    choice_theta: float = 0.1
+    choice_theta: float = 0.3
     doubt: float = 0.8
     noise: float = 0.01
     """The model's prior. The gene of a choice jumps from 0 to 1, so it expects a smaller theta than a number's."""
@@ -49,6 +50,8 @@ class SamplingTuning:
     """The range of a mutant's deviation from its parent, in each number."""
     redraw: float = 0.4
     """The chance that a mutant's choice is drawn afresh."""
+    grace: float = 15
+    """All may get one option, which the model may have written off too soon. After so many samples, half the time."""
     boldness: float = 2.0
     loud: float = 0.02
     """Noise is loud above this share of the run's descent. A wide model misses finer detail."""
@@ -59,6 +62,7 @@ class SamplingTuning:
 
 NOISY = SamplingTuning(
     mixed_share=3,
+    grace=np.inf,
     allowance=0,
     lifetime=np.inf,
     doubt=1.0,
@@ -115,7 +119,8 @@ class GlobalSampling:
         rows = self.archive.nearest(leader.best.point, self.tuning.most_trials, rows)
         self.forecast.fit(leader.best.point, Metric.euclidean(self.space.dimension), rows)
         if self.ledger.pending:
-            self.model.expect(np.array([trial.point for trial in self.ledger.pending.values()]))
+            latest = itertools.islice(reversed(self.ledger.pending.values()), self.tuning.most_trials)
+            self.model.expect(np.array([trial.point for trial in latest]))
         if self.ledger.noisy and len(rows) > 5 * self.space.dimension:
             warp = self.forecast.loss.warp
             noise = warp.invert(self.forecast.loss.noise()) - warp.lowest
@@ -131,11 +136,11 @@ class GlobalSampling:
         starts = rng.choice(parents, tuning.mutants)
         lengths = np.geomspace(*tuning.lengths, num=len(starts))[:, None]
         points = starts + lengths * rng.standard_normal(starts.shape) * self.space.ordered
-        for variable, genes in zip(self.space.variables, self.space.genes):
-            if not self.space.ordered[genes].all():
-                redrawn = rng.random(len(points)) < tuning.redraw
-                options = np.array([variable.encode(level) for level in variable.levels()])
-                points[redrawn, genes] = rng.choice(options, redrawn.sum())
+        for genes, options in choices(self.space):
+            redrawn = rng.random(len(points)) < tuning.redraw
+            points[redrawn, genes] = rng.choice(options, redrawn.sum())
+            if rng.random() < self.samples / (self.samples + tuning.grace):
+                points[:, genes] = rng.choice(options)
         return points.clip(0, 1)
 
     def _most_informative(self, points: Array) -> Array:
