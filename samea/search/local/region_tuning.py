@@ -58,7 +58,7 @@ class RegionTuning:
     """Constraints or levels pin a step down, so long ones are safe, and the centre travels little."""
     noisy: Regime = replace(PINNED, widening=2.0, samples_after_success=0.5, fastest_fall=0.9)
     outputs: Regime = OUTPUTS
-    """The formula supplies the curvature, so few samples are needed, and the region need not be as thin as the valley."""
+    """The formula supplies the curvature, so few samples are needed, and the region may be wider than the valley."""
     blocked_share: float = 0.3
     """Levels and equalities pin a step when they block this share of the directions."""
     first_fits: int = 3
