@@ -6,9 +6,9 @@ It is a formula on a model of each objective, so the usual screening and the usu
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_ndtr
 
 from samea.search.fronts.frontier import Frontier
+from samea.search.fronts.limits import WarpedConstraints
 from samea.search.modelling.forecast import Forecast
 from samea.support.arrays import Array
 from samea.surrogates.metric import Metric, MetricTuning
@@ -108,6 +108,8 @@ class GainForecast(Forecast):
     """A trial that breaks a constraint adds nothing to the front, so a gain counts by its chance of feasibility."""
 
     loss: GainModel
+    constraints: WarpedConstraints
+    constraint_model = WarpedConstraints
 
     def __init__(self, frontier: Frontier, models: list[Model], tuning: GainTuning) -> None:
         dimension = frontier.ledger.space.dimension
@@ -120,10 +122,7 @@ class GainForecast(Forecast):
         self.constraints.caution = self.tuning.caution
 
     def rank(self, points: Array, boldness: float) -> tuple[Indices, Array]:
-        losses = self.loss.predict(points)[0]
-        if self.constraints.count:
-            means, deviations = self.constraints.model.predict(points)
-            losses -= log_ndtr(-(self.constraints.base + means) / (deviations + LEAST_DEVIATION)).sum(axis=1)
+        losses = self.loss.predict(points)[0] - self.constraints.log_chances(points)
         return losses.argsort(kind="stable"), losses
 
     def expected_losses(self, point: Array) -> Array:

@@ -22,6 +22,8 @@ SHORTLIST = 16
 class Forecast:
     """The models of the loss and of the constraints, on the same trials."""
 
+    constraint_model = ConstraintModel
+
     def __init__(self, ledger: Ledger, loss: LossModel) -> None:
         self.ledger = ledger
         self.loss = loss
@@ -33,7 +35,7 @@ class Forecast:
         self.rows = rows
         self.near = Neighborhood(self.ledger.archive.points[rows], centre, metric)
         self.loss.update(self.ledger.archive, self.near, rows)
-        self.constraints = ConstraintModel(self.ledger, self.near, rows)
+        self.constraints = self.constraint_model(self.ledger, self.near, rows)
         self.fitted = True
 
     def rank(self, points: Array, boldness: float) -> tuple[Indices, Array]:
