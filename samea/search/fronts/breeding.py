@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from samea.search.explore.explorer import OFFSPRING, Standing
 from samea.search.explore.genetic import Breeder, by_dominance, operator
-from samea.search.fronts.frontier import Frontier
+from samea.search.fronts.frontier import Frontier, Plan
 from samea.search.fronts.gain import GainForecast
 from samea.search.modelling.neighbors import NeighborTuning
 from samea.search.portfolio import Member
@@ -15,13 +17,14 @@ from samea.trials.trial import Trial
 
 @dataclass(frozen=True)
 class BreedingTuning:
-    share: float = 0.2
+    share: float = 0.4
     mixed_share: float = 1.0
     """Added to its share if all variables are discrete, and in proportion if some are."""
     size: int = 20
     crossover_rate: float = 0.9
     mutation_rate: float = 0.3
     screened: int = 100
+    reach: float = 0.1
     neighbors: NeighborTuning = NeighborTuning(per_variable=20, affordable=120)
 
 
@@ -49,10 +52,10 @@ class Breeding(Member):
         centre = self.parents[self.rng.integers(len(self.parents))].point
         rows = self.archive.nearest(centre, self.tuning.neighbors.count(self.dimension))
         self.forecast.fit(centre, Metric.euclidean(self.dimension), rows)
-        points = points[[not self.frontier.ledger.find(point) for point in points]]
-        proposal = self.forecast.screen(points, 0, OFFSPRING)
-        point = proposal.point if proposal else self.rng.random(self.dimension)
-        yield from self.frontier.evaluate(self, Proposal(point, OFFSPRING), self.forecast.expected_losses(point))
+        new = points[[not self.frontier.ledger.find(point) for point in points]]
+        plan = self.forecast.plan(new, self.tuning.reach * np.sqrt(self.dimension)) if len(new) else None
+        plan = plan or Plan(self.rng.random(self.dimension))
+        yield from self.frontier.evaluate(self, Proposal(plan.point, OFFSPRING), plan.hoped)
 
     def spare(self) -> Search[object]:
         return self.step()

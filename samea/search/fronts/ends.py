@@ -24,7 +24,7 @@ from samea.trials.trial import Trial
 
 @dataclass(frozen=True)
 class EndTuning:
-    share: float = 0.3
+    share: float = 0.06
     """Of all ends together."""
     others: float = 0.02
     """The weight of each other objective, so that an end does not pay any price for the last digit of its own."""
@@ -104,7 +104,8 @@ class End(Member):
         self.descent = self.descend(self.lineage, start)
 
     def share(self, standing: Standing) -> float:
-        return self.usual_share * self.aim.frontier.merit(self.aim)
+        frontier = self.aim.frontier
+        return self.usual_share * frontier.merit(self.aim) if frontier.front.trials else 1.0
 
     def step(self) -> Search[None]:
         if self.descent.done:

@@ -4,6 +4,7 @@ scaled   a loss less the front's best in that objective, over the front's span
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,9 +30,17 @@ class FrontierTuning:
     growth: float = 1.15
     """The boxes, and under noise the estimates, are made afresh when the archive has grown by this factor."""
     memory: float = 0.8
-    power: float = 0.5
+    power: float = 1.0
     least_merit: float = 0.1
     """A member's merit is its running mean gain over the best member's, to this power, and at least this."""
+
+
+class Plan(NamedTuple):
+    point: Array
+    promise: float = -np.inf
+    """The log of the gain that is expected of it."""
+    hoped: Array | None = None
+    """The losses that other plans should count on while it is in flight."""
 
 
 class Frontier:
@@ -83,18 +92,22 @@ class Frontier:
         trial = yield proposal
         self.expected.pop(ticket, None)
         self.update()
-        gain = self._gains.pop(trial, 0.0)
+        gain = self.gain(trial)
         memory = self.tuning.memory
-        self._rates[member] = memory * self._rates.get(member, self._best_rate()) + (1 - memory) * gain
+        self._rates[member] = memory * self._rates.get(member, self.best_rate()) + (1 - memory) * gain
         return trial
+
+    def gain(self, trial: Trial) -> float:
+        """The hypervolume that a trial added when it came."""
+        return self._gains.get(trial, 0.0)
 
     def merit(self, member: object) -> float:
         """From 0 to 1: how a member's recent gains compare with the best. One that has not been tried has 1."""
-        best = self._best_rate()
+        best = self.best_rate()
         ratio = self._rates.get(member, best) / best if 0 < best < np.inf else 1.0
         return max(self.tuning.least_merit, ratio**self.tuning.power)
 
-    def _best_rate(self) -> float:
+    def best_rate(self) -> float:
         return max(self._rates.values(), default=0.0)
 
     def _renew(self) -> None:

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samea.search.fronts.frontier import Frontier
+from samea.search.fronts.frontier import Frontier, Plan
 from samea.search.fronts.limits import WarpedConstraints
+from samea.search.local.step import best_step
+from samea.search.local.subproblem import Ellipsoid
 from samea.search.modelling.forecast import Forecast
+from samea.search.modelling.hazard import fence
 from samea.support.arrays import Array
 from samea.surrogates.metric import Metric, MetricTuning
 from samea.surrogates.model import Model, Neighborhood
@@ -19,15 +22,17 @@ from samea.trials.archive import Archive, Indices
 # Keeps the log of no gain finite, and a model that is sure of itself smooth.
 LEAST_GAIN = 1e-250
 LEAST_DEVIATION = 1e-9
+# So many candidates stand by, in case the step rounds to a known design.
+RUNNERS_UP = 8
 
 
 @dataclass(frozen=True)
 class GainTuning:
-    doubt: float = 1.0
+    doubt: float = 0.5
     """A factor on the models' deviations."""
     caution: float = 1.0
     """A step aims so many standard errors inside each simulated constraint."""
-    metric: MetricTuning = MetricTuning()
+    metric: MetricTuning = MetricTuning(evidence_rate=0.0)
 
 
 class ObjectiveModel:
@@ -125,8 +130,22 @@ class GainForecast(Forecast):
         losses = self.loss.predict(points)[0] - self.constraints.log_chances(points)
         return losses.argsort(kind="stable"), losses
 
-    def expected_losses(self, point: Array) -> Array:
-        """What other proposals should count on while this one is in flight: as much as can be hoped for."""
-        means, deviations = self.loss.objectives(point[None])
+    def plan(self, candidates: Array, radius: float) -> Plan | None:
+        """The best of the candidates and of the steps from the first; or None if none would tell anything new."""
+        points = candidates[self.rank(candidates, 0)[0]]
+        proposal = self.screen(np.vstack([*self._steps(points[0], radius), points[:RUNNERS_UP]]), 0, "")
+        if proposal is None:
+            return None
+        means, deviations = self.loss.objectives(proposal.point[None])
         frontier = self.loss.frontier
-        return frontier.ideal + frontier.span * (means - deviations)[0]
+        hoped = frontier.ideal + frontier.span * (means - deviations)[0]
+        return Plan(proposal.point, -self.rank(proposal.point[None], 0)[1][0], hoped)
+
+    def _steps(self, start: Array, radius: float) -> list[Array]:
+        """The models' best point round a start, which can follow active constraints, and the point halfway."""
+        start = self.ledger.space.snap(start)
+        metric = self.near.metric
+        barrier = fence(self.ledger.archive, self.near.centre, metric.inverse, self.rows)
+        self.loss.anchor(start)
+        step = best_step(self, Ellipsoid(start, radius * metric.axes, barrier), self.loss.hessian()).point
+        return [step, (start + step) / 2]

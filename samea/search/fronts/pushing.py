@@ -9,11 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from samea.search.explore.explorer import Standing
-from samea.search.fronts.frontier import Frontier
+from samea.search.fronts.frontier import Frontier, Plan
 from samea.search.fronts.gain import GainForecast
-from samea.search.local.step import best_step
-from samea.search.local.subproblem import Ellipsoid
-from samea.search.modelling.hazard import fence
 from samea.search.modelling.neighbors import NeighborTuning
 from samea.search.portfolio import Member
 from samea.search.protocol import Context, Proposal, Search
@@ -28,13 +25,15 @@ ORIGIN = "front"
 @dataclass(frozen=True)
 class PushingTuning:
     share: float = 1.0
-    first_radius: float = 0.2
+    first_radius: float = 0.1
     most_radius: float = 0.5
     """As shares of the cube's diagonal."""
     widening: float = 1.5
     narrowing: float = 0.6
     """The factors on the radius after a step that joins the front, and after one that does not."""
     looks: int = 3
+    enough: float = 0.2
+    good: float = 0.0
     """The most regions that are modelled for one step."""
     candidates: int = 50
     shortest: float = 0.1
@@ -42,7 +41,7 @@ class PushingTuning:
     partners: int = 4
     crosses: int = 20
     """And so many on the lines to the nearest other members."""
-    reach: float = 1.0
+    reach: float = 0.6
     """The subproblem's region round the best candidate, in radii."""
     neighbors: NeighborTuning = NeighborTuning(affordable=120)
 
@@ -71,28 +70,20 @@ class Pushing(Member):
         return self.tuning.share * self.frontier.merit(self) if self.frontier.front.trials else 0.0
 
     def step(self) -> Search[None]:
-        region, start = self._most_promising()
-        proposal = self.forecast.screen(self._refined(region, start), 0, ORIGIN)
-        if proposal is None:
-            region.promise = -np.inf
-            yield from self.frontier.evaluate(self, Proposal(self.rng.random(self.space.dimension), "random"))
-            return
-        expected = self.forecast.expected_losses(proposal.point)
-        trial = yield from self.frontier.evaluate(self, proposal._replace(predicted=None), expected)
-        self._resize(region, trial)
+        region, plan = self._most_promising()
+        trial = yield from self.frontier.evaluate(self, Proposal(plan.point, ORIGIN), plan.hoped)
+        self._resize(region, plan, trial)
 
     def spare(self) -> Search[object]:
         return self.step()
 
-    def _most_promising(self) -> tuple[Region, Array]:
-        """A region with its candidates, best first. The forecast is left fitted round it."""
-        regions = self._regions()
-        for _ in range(self.tuning.looks):
-            region = max(regions, key=lambda own: own.promise)
-            points = self._look(region)
-            if all(region.promise >= other.promise for other in regions):
+    def _most_promising(self) -> tuple[Region, Plan]:
+        plans: list[tuple[Region, Plan]] = []
+        for region in sorted(self._regions(), key=lambda own: -own.promise)[: self.tuning.looks]:
+            plans.append((region, self._look(region)))
+            if np.exp(region.promise) >= self.tuning.enough * self.frontier.best_rate():
                 break
-        return region, points
+        return max(plans, key=lambda pair: pair[1].promise)
 
     def _regions(self) -> list[Region]:
         """One for each member, the newest first."""
@@ -101,14 +92,14 @@ class Pushing(Member):
         self.regions = {trial.id: self.regions.get(trial.id) or Region(trial, radius) for trial in members}
         return list(self.regions.values())
 
-    def _look(self, region: Region) -> Array:
+    def _look(self, region: Region) -> Plan:
         centre = region.centre.point
         rows = self.archive.nearest(centre, self.tuning.neighbors.count(len(centre)))
         self.forecast.fit(centre, self.metric, rows)
         points = np.vstack([self._mutants(region), self._crosses(centre), *self._hops(centre)]).clip(0, 1)
-        order, losses = self.forecast.rank(points, 0)
-        region.promise = -losses[order[0]]
-        return points[order]
+        plan = self.forecast.plan(points, self.tuning.reach * region.radius) or Plan(self.rng.random(len(centre)))
+        region.promise = plan.promise
+        return plan
 
     def _mutants(self, region: Region) -> Array:
         """Each moves a random share of the variables, since the others may have to stay at their bounds."""
@@ -132,20 +123,10 @@ class Pushing(Member):
         hops = list(self.space.neighbors(centre))
         return [hops[place] for place in self.rng.permutation(len(hops))[: self.tuning.crosses]]
 
-    def _refined(self, region: Region, points: Array) -> Array:
-        """The best candidates, and the models' best point round the first, which can follow active constraints."""
-        forecast = self.forecast
-        start = self.space.snap(points[0])
-        barrier = fence(self.archive, region.centre.point, self.metric.inverse, forecast.rows)
-        forecast.loss.anchor(start)
-        within = Ellipsoid(start, self.tuning.reach * region.radius * self.metric.axes, barrier)
-        step = best_step(forecast, within, forecast.loss.hessian()).point
-        return np.vstack([step, (start + step) / 2, points[:8]])
-
-    def _resize(self, region: Region, trial: Trial) -> None:
+    def _resize(self, region: Region, plan: Plan, trial: Trial) -> None:
         tuning = self.tuning
-        if any(member.id == trial.id for member in self.frontier.front.trials):
+        if self.frontier.gain(trial) > tuning.good * np.exp(plan.promise):
             region.radius = min(tuning.widening * region.radius, tuning.most_radius * self.diagonal)
-            self.regions.setdefault(trial.id, Region(trial, region.radius))
         else:
             region.radius *= tuning.narrowing
+        self.regions.setdefault(trial.id, Region(trial, region.radius))
