@@ -123,9 +123,13 @@ class Engine:
         return trial
 
     def _noise_check(self, exhausted: bool) -> Trial | None:
-        """The one repeat of the best trial that a run may spend on noticing noise."""
+        """The one repeat, as a rule of the best trial, that a run may spend on noticing noise."""
         best = self.ledger.best
         if not (self._may_repeat and best and best.design and self._doubts(best, exhausted)):
+            return None
+        if self.ledger.goal.several:
+            best = self._off_the_front() or (best if exhausted else None)
+        if not (best and best.design):
             return None
         self._may_repeat = False
         cancelled = [trial for trial in self.ledger.withdrawn.values() if trial.report is None]
@@ -133,11 +137,19 @@ class Engine:
             return None
         return self.ledger.open(best.design, CHECK)
 
+    def _off_the_front(self) -> Trial | None:
+        """The latest such trial, since a member's repeat would tie with it."""
+        members = set(self.ledger.front.trials)
+        others = (trial for trial in reversed(self.ledger.archive.trials) if trial not in members)
+        return next((trial for trial in others if trial.design and trial.charged and not trial.failed), None)
+
     def _doubts(self, best: Trial, exhausted: bool) -> bool:
         """Without a continuous variable, trials never come close enough to give a sign of noise."""
         space = self.ledger.space
         if self.ledger.noisy:
             return False
+        if space.continuous.any() and self.ledger.goal.several:  # Nor do those along a front.
+            return self.ledger.asked >= 6 * space.free + 4
         if space.continuous.any():
             return looks_lucky(self.ledger.archive, best)
         return exhausted or self.ledger.asked >= min(2 * space.free + 4, self.budget - 1)

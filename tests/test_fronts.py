@@ -133,6 +133,18 @@ def test_under_noise_the_front_is_of_estimates():
     assert max(result.stderr) < 0.06
 
 
+def test_noise_that_is_not_declared_is_noticed_in_any_objective():
+    rng = np.random.default_rng(0)
+    result = run(lambda x: bowls(x) | {"right": rng.normal(bowls(x)["right"], 0.1)})
+    assert result.stderr[0] < 0.01 < result.stderr[1]
+    assert "noisy=True" in result.message
+
+
+def test_a_penalty_does_not_blind_the_models():
+    result = run(lambda x: bowls(x) if x[1] < 0.6 else dict.fromkeys(BOTH, 1e308), max_evals=70)
+    assert volume(values(result)) > 0.9
+
+
 def test_batches_fill_different_gaps():
     assert volume(values(run(batch=8, max_evals=64))) > 0.96
 

@@ -175,12 +175,7 @@ class FrontParts:
 
     def portfolio(self) -> Portfolio:
         context, frontier, tuning = self.context, self.frontier, self.tuning
-        ends = [
-            self.end(weights, tuning.ends.share / frontier.objectives)
-            for weights in np.eye(frontier.objectives).clip(tuning.ends.others)
-        ]
-        if tuning.ends.middle:
-            ends.append(self.end(np.ones(frontier.objectives), tuning.ends.middle))
+        ends = [self.end(weights) for weights in np.eye(frontier.objectives).clip(tuning.ends.others)]
         members: list[Member] = [*ends]
         for spec in self.settings.surrogates:
             members.append(Pushing(context, frontier, self.forecast(spec), tuning.pushing))
@@ -188,7 +183,8 @@ class FrontParts:
             members.append(Breeding(context, frontier, self.forecast(self.settings.surrogates[0]), tuning.breeding))
         return Portfolio(context, Opening(context, tuning.front_opening), Ends(frontier, ends), members)
 
-    def end(self, weights: Array, share: float) -> End:
+    def end(self, weights: Array) -> End:
+        share = self.tuning.ends.share / len(weights)
         aim = Aim(self.frontier, weights)
         return End(self.context, aim, AimedParts(self.settings, self.context, aim).descent, share)
 

@@ -84,14 +84,24 @@ def _repeats_differ(archive: Archive) -> bool:
     repeated = [trials for trials in groups if len(trials) > 1]
     if not repeated:
         return False
-    lowest = np.unique([min(trial.loss for trial in trials) for trials in groups])[:4]
-    gap = np.median(np.diff(lowest)) if len(lowest) > 1 else 0.0
+    lowest = np.array([min(map(_losses, trials)) for trials in groups])
+    gaps = np.array([_gap(column) for column in lowest.T])
     for trials in repeated:
-        table = np.array([[trial.loss, *trial.constraints] for trial in trials])
-        least = np.append(max(MATTERS * gap, ROUNDING * abs(table[0, 0])), MATTERS * archive.order.units)
+        table = np.array([[*_losses(trial), *trial.constraints] for trial in trials])
+        least = np.maximum(MATTERS * gaps, ROUNDING * np.abs(_losses(trials[0])))
+        least = np.append(least, MATTERS * archive.order.units)
         if (np.ptp(table, axis=0) > least).any():
             return True
     return False
+
+
+def _losses(trial: Trial) -> tuple[float, ...]:
+    return trial.losses or (trial.loss,)
+
+
+def _gap(losses: Array) -> float:
+    lowest = np.unique(losses)[:4]
+    return float(np.median(np.diff(lowest))) if len(lowest) > 1 else 0.0
 
 
 def _scatter(points: Array, losses: Array, start: float) -> float:

@@ -43,7 +43,8 @@ def front(result: Result, figure: Figure | None = None, *, narrow: bool = False)
         axes = figure.add_subplot(projection="3d" if len(titles) == 3 else None)
         axes.set(**dict(zip(["xlabel", "ylabel", "zlabel"], titles)))
         if len(titles) == 3:
-            axes.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]
+            axes.set_box_aspect(None, zoom=0.8)  # type: ignore[call-arg]
+            axes.locator_params(nbins=4)
         for kind, trials in _kinds(result).items():
             _dots(axes, np.transpose([trial.value for trial in trials]), kind)
     style.legend(figure)

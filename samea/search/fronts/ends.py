@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from samea.search.explore.explorer import Standing
-from samea.search.fronts.frontier import Frontier
+from samea.search.fronts.frontier import FARTHEST, Frontier
 from samea.search.lineage import Lineage, can_lead
 from samea.search.local.descent import Descent
 from samea.search.modelling.losses import ValueModel
@@ -28,7 +28,6 @@ class EndTuning:
     """Of all ends together."""
     others: float = 0.02
     """The weight of each other objective, so that an end does not pay any price for the last digit of its own."""
-    middle: float = 0.0
 
 
 class Aim:
@@ -41,10 +40,10 @@ class Aim:
 
     def rescale(self) -> None:
         self._origin = self.frontier.ideal - self.frontier.span
-        self._factors = self.weights / self.frontier.span
+        self._span = self.frontier.span
 
     def losses(self, objectives: Array) -> Array:
-        return (objectives - self._origin) @ self._factors
+        return ((objectives - self._origin) / self._span).clip(-FARTHEST, FARTHEST) @ self.weights
 
     def view(self, trial: Trial) -> Trial:
         """A copy with this sum as its loss."""

@@ -16,6 +16,9 @@ from samea.trials.noisy_front import Estimates
 from samea.trials.pareto import Front
 from samea.trials.trial import Trial
 
+# Scaled losses stop here, so that a penalty does not overflow in a model.
+FARTHEST = 1e30
+
 
 @dataclass(frozen=True)
 class FrontierTuning:
@@ -75,7 +78,7 @@ class Frontier:
         self._rescale()
 
     def scaled(self, losses: Array) -> Array:
-        return (losses - self.ideal) / self.span
+        return ((losses - self.ideal) / self.span).clip(-FARTHEST, FARTHEST)
 
     def room(self) -> Boxes:
         """What is left to gain once the proposals in flight have come in, scaled."""
@@ -131,7 +134,7 @@ class Frontier:
         recent = self.archive.objectives[np.flatnonzero(np.isfinite(self.archive.losses))[-self.tuning.recent :]]
         losses = self.front.losses if self.front.trials else recent
         self.ideal = losses.min(axis=0)
-        heights = np.sort(np.abs(recent - self.ideal), axis=0)[len(recent) // 2]
+        heights = np.sort(np.abs(recent - self.ideal), axis=0)[len(recent) // 3]
         span = np.maximum(losses.max(axis=0) - self.ideal, self.tuning.least_span * heights)
         self.span = np.where(span > 0, span, self.span)
 
