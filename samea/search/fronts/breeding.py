@@ -17,7 +17,7 @@ from samea.trials.trial import Trial
 
 @dataclass(frozen=True)
 class BreedingTuning:
-    share: float = 0.4
+    share: float = 0.7
     mixed_share: float = 1.0
     """Added to its share if all variables are discrete, and in proportion if some are."""
     size: int = 20
@@ -25,6 +25,7 @@ class BreedingTuning:
     mutation_rate: float = 0.3
     screened: int = 100
     reach: float = 0.1
+    """The subproblem's region round the best of so many offspring, as a share of the cube's diagonal."""
     neighbors: NeighborTuning = NeighborTuning(per_variable=20, affordable=120)
 
 

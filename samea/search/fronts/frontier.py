@@ -27,15 +27,14 @@ class FrontierTuning:
     least_span: float = 0.1
     recent: int = 50
     """A span is at least this share of the height of so many recent trials, for a front that is still one point."""
-    most_boxes: int = 200
+    most_boxes: int = 400
     beyond: float = 0.1
     """Only so many boxes are kept: the largest, when measured up to this far beyond the front's best."""
     growth: float = 1.15
     """The boxes, and under noise the estimates, are made afresh when the archive has grown by this factor."""
     memory: float = 0.8
-    power: float = 1.0
     least_merit: float = 0.1
-    """A member's merit is its running mean gain over the best member's, to this power, and at least this."""
+    """A member's merit is its running mean gain over the best member's, and at least this."""
 
 
 class Plan(NamedTuple):
@@ -108,7 +107,7 @@ class Frontier:
         """From 0 to 1: how a member's recent gains compare with the best. One that has not been tried has 1."""
         best = self.best_rate()
         ratio = self._rates.get(member, best) / best if 0 < best < np.inf else 1.0
-        return max(self.tuning.least_merit, ratio**self.tuning.power)
+        return max(self.tuning.least_merit, ratio)
 
     def best_rate(self) -> float:
         return max(self._rates.values(), default=0.0)

@@ -14,7 +14,7 @@ from samea.search.local.subproblem import Ellipsoid
 from samea.search.modelling.forecast import Forecast
 from samea.search.modelling.hazard import fence
 from samea.support.arrays import Array
-from samea.surrogates.metric import Metric, MetricTuning
+from samea.surrogates.metric import Metric
 from samea.surrogates.model import Model, Neighborhood
 from samea.surrogates.warp import Warp, Warped
 from samea.trials.archive import Archive, Indices
@@ -32,21 +32,16 @@ class GainTuning:
     """A factor on the models' deviations."""
     caution: float = 1.0
     """A step aims so many standard errors inside each simulated constraint."""
-    metric: MetricTuning = MetricTuning(evidence_rate=0.0)
 
 
 class ObjectiveModel:
-    """One objective, under a warp and in a metric of its own."""
+    """One objective, under a warp of its own."""
 
-    def __init__(self, model: Model, dimension: int, tuning: MetricTuning) -> None:
+    def __init__(self, model: Model) -> None:
         self.model = Warped(model)
-        self.metric = Metric.euclidean(dimension)
-        self.tuning = tuning
 
-    def fit(self, points: Array, centre: Array, losses: Array) -> None:
-        order = self.metric.lengths(points - centre).argsort(kind="stable")
-        self.model.fit(Neighborhood(points[order], centre, self.metric), losses[order])
-        self.metric = self.metric.adapted(self.model.hessian(), self.model.evidence_gradient(), self.tuning)
+    def fit(self, near: Neighborhood, losses: Array) -> None:
+        self.model.fit(near, losses)
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """The deviation is that towards lower losses, since only those gain."""
@@ -76,7 +71,7 @@ class GainModel:
         self.near = near
         self.room = self.frontier.room()
         for model, losses in zip(self.models, self.frontier.scaled(archive.objectives[rows]).T):
-            model.fit(near.points, near.centre, losses)
+            model.fit(near, losses)
 
     def objectives(self, points: Array) -> tuple[Array, Array]:
         """The scaled means and deviations, (points, objectives) each."""
@@ -117,8 +112,7 @@ class GainForecast(Forecast):
     constraint_model = WarpedConstraints
 
     def __init__(self, frontier: Frontier, models: list[Model], tuning: GainTuning) -> None:
-        dimension = frontier.ledger.space.dimension
-        objectives = [ObjectiveModel(model, dimension, tuning.metric) for model in models]
+        objectives = [ObjectiveModel(model) for model in models]
         super().__init__(frontier.ledger, GainModel(frontier, objectives, tuning.doubt))
         self.tuning = tuning
 

@@ -1,7 +1,7 @@
 """A trust region round each member of the front, whose step adds as much hypervolume as it can.
 
-A gain only shrinks as the front fills in, so what a region last promised bounds what it can promise now. The regions
-take their turns by that, and only the most promising are modelled again: Minoux's (1978) lazy greedy rule.
+Gains shrink as the front fills in, so the regions take their turns by what each last promised, new ones first. The first
+plan that is good enough is taken: the best of many would mostly be the one whose models err most.
 """
 
 from dataclasses import dataclass
@@ -30,18 +30,17 @@ class PushingTuning:
     """As shares of the cube's diagonal."""
     widening: float = 1.5
     narrowing: float = 0.6
-    """The factors on the radius after a step that joins the front, and after one that does not."""
+    """The factors on the radius after a step that gains, and after one that does not."""
     looks: int = 3
-    enough: float = 0.2
-    good: float = 0.0
-    """The most regions that are modelled for one step."""
+    enough: float = 0.25
+    """Up to so many regions are modelled for a step, until one promises this share of the recent gains."""
     candidates: int = 50
     shortest: float = 0.1
     """So many random candidates, from this share of the radius up to all of it."""
     partners: int = 4
     crosses: int = 20
     """And so many on the lines to the nearest other members."""
-    reach: float = 0.6
+    reach: float = 0.8
     """The subproblem's region round the best candidate, in radii."""
     neighbors: NeighborTuning = NeighborTuning(affordable=120)
 
@@ -72,7 +71,7 @@ class Pushing(Member):
     def step(self) -> Search[None]:
         region, plan = self._most_promising()
         trial = yield from self.frontier.evaluate(self, Proposal(plan.point, ORIGIN), plan.hoped)
-        self._resize(region, plan, trial)
+        self._resize(region, trial)
 
     def spare(self) -> Search[object]:
         return self.step()
@@ -123,9 +122,9 @@ class Pushing(Member):
         hops = list(self.space.neighbors(centre))
         return [hops[place] for place in self.rng.permutation(len(hops))[: self.tuning.crosses]]
 
-    def _resize(self, region: Region, plan: Plan, trial: Trial) -> None:
+    def _resize(self, region: Region, trial: Trial) -> None:
         tuning = self.tuning
-        if self.frontier.gain(trial) > tuning.good * np.exp(plan.promise):
+        if self.frontier.gain(trial) > 0:
             region.radius = min(tuning.widening * region.radius, tuning.most_radius * self.diagonal)
         else:
             region.radius *= tuning.narrowing
