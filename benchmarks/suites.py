@@ -153,10 +153,13 @@ def _noisy() -> dict[str, Suite]:
 
 def _fronts() -> dict[str, Suite]:
     """GPSampler takes seconds for a trial, so it runs only on the smallest problems of each kind."""
-    suite = partial(Suite, build=front_problem, evaluations_per_variable=30, peers=peers.ON_FRONTS[1:])
+    suite = partial(Suite, build=front_problem, evaluations_per_variable=30, peers=peers.ON_FRONTS[1:], instances=2)
     designs = (*engineering.REPORT,)
     small = partial(suite, peers=peers.ON_FRONTS)
     return {
+        "fronts": suite(
+            "Fronts of both kinds", names=(*designs, *biobj.REPORT), tuning_names=(*engineering.TUNING, *biobj.TUNING)
+        ),
         "fronts-engineering": suite("Engineering fronts", names=designs, tuning_names=(*engineering.TUNING,)),
         "fronts-biobj": suite("bbob-biobj", names=biobj.REPORT, tuning_names=biobj.TUNING),
         "fronts-small-engineering": small("Small engineering fronts", names=designs[:4]),

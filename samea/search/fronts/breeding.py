@@ -22,7 +22,7 @@ class BreedingTuning:
     """Added to its share if all variables are discrete, and in proportion if some are."""
     size: int = 20
     crossover_rate: float = 0.9
-    mutation_rate: float = 0.3
+    mutation_rate: float = 0.2
     screened: int = 100
     reach: float = 0.1
     """The subproblem's region round the best of so many offspring, as a share of the cube's diagonal."""

@@ -33,7 +33,7 @@ class FrontierTuning:
     growth: float = 1.15
     """The boxes, and under noise the estimates, are made afresh when the archive has grown by this factor."""
     memory: float = 0.8
-    least_merit: float = 0.1
+    least_merit: float = 0.05
     """A member's merit is its running mean gain over the best member's, and at least this."""
 
 

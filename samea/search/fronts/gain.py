@@ -16,7 +16,7 @@ from samea.search.modelling.hazard import fence
 from samea.support.arrays import Array
 from samea.surrogates.metric import Metric
 from samea.surrogates.model import Model, Neighborhood
-from samea.surrogates.warp import Warp, Warped
+from samea.surrogates.warp import SHAPES, Warp, Warped
 from samea.trials.archive import Archive, Indices
 
 # Keeps the log of no gain finite, and a model that is sure of itself smooth.
@@ -24,6 +24,8 @@ LEAST_GAIN = 1e-250
 LEAST_DEVIATION = 1e-9
 # So many candidates stand by, in case the step rounds to a known design.
 RUNNERS_UP = 8
+# Along a front an objective spans orders of magnitude, so it has stronger warps to choose from than near one optimum.
+WIDE_SHAPES = (*SHAPES, (1e-6, 0.01), (0.25, 0.01), (0.5, 0.01), (-1, 1), (-1, 3), (1e-6, 0.3), (1e-6, 3))
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class GainTuning:
 
 
 class ObjectiveModel:
-    """One objective, under a warp of its own."""
+    """One objective, fitted under the warp that suits it and answering without it."""
 
     def __init__(self, model: Model) -> None:
-        self.model = Warped(model)
+        self.model = Warped(model, WIDE_SHAPES)
 
     def fit(self, near: Neighborhood, losses: Array) -> None:
         self.model.fit(near, losses)
