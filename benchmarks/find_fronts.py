@@ -9,7 +9,9 @@ from benchmarks.problems import fronts
 from benchmarks.problems.fronts import biobj, engineering
 from samea.support.arrays import Array
 
-GENERATIONS = 250
+LEAST_GENERATIONS = 250
+# More variables need more: so many for the square of their number.
+GENERATIONS = 9
 CHILDREN = 600
 # The archive keeps one point in each cell of a grid with so many cells along an objective, by their number.
 CELLS = {2: 4000, 3: 100, 4: 22}
@@ -43,7 +45,7 @@ def best_front(name: str) -> dict:
         new[:CHILDREN] = (np.linspace(*optima, CHILDREN) - lower) / (upper - lower)
     points = np.empty((0, len(lower)))
     values = np.empty((0, len(analyse(lower)[0])))
-    for _ in range(GENERATIONS):
+    for _ in range(max(LEAST_GENERATIONS, GENERATIONS * len(lower) ** 2)):
         objectives, constraints = analyse((lower + new * (upper - lower)).T)
         feasible = (np.reshape(constraints, (-1, len(new))) <= 0).all(axis=0)
         points = np.vstack([points, new[feasible]])

@@ -1,7 +1,7 @@
 """A trust region round each member of the front, whose step adds as much hypervolume as it can.
 
-Gains shrink as the front fills in, so the regions take their turns by what each last promised, new ones first. The first
-plan that is good enough is taken: the best of many would mostly be the one whose models err most.
+Gains shrink as the front fills in, so the regions take their turns by what each last promised, new ones first. The
+first plan that is good enough is taken: the best of many would mostly be the one whose models err most.
 """
 
 from dataclasses import dataclass
