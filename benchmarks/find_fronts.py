@@ -4,6 +4,7 @@ import json
 
 import moocore
 import numpy as np
+from scipy.optimize import minimize
 
 from benchmarks.problems import fronts
 from benchmarks.problems.fronts import biobj, engineering
@@ -13,6 +14,9 @@ LEAST_GENERATIONS = 250
 # More variables need more: so many for the square of their number.
 GENERATIONS = 9
 CHILDREN = 600
+# Designs with so many variables also start from the optima of so many weighted sums.
+MANY_VARIABLES = 10
+WEIGHTS = 100
 # The archive keeps one point in each cell of a grid with so many cells along an objective, by their number.
 CELLS = {2: 4000, 3: 100, 4: 22}
 
@@ -35,6 +39,23 @@ def survivors(values: Array) -> Array:
     return rows[np.union1d(order[np.unique(keys, return_index=True)[1]], scaled.argmin(axis=0))]
 
 
+def by_slsqp(design: engineering.Design, weight: float) -> Array:
+    """The minimum of a weighted sum of two objectives' logs. Evolution alone stalls among many active constraints."""
+    lower, upper = np.array(design.bounds, dtype=float).T
+
+    def analyse(point: Array) -> engineering.Results:
+        return design.analyse(lower + point * (upper - lower))
+
+    units = np.abs(analyse(np.full(len(lower), 0.5))[1])
+    return minimize(
+        lambda point: np.dot([weight, 1 - weight], np.log(analyse(point)[0])),
+        np.full(len(lower), 0.5),
+        method="SLSQP",
+        bounds=[(0, 1)] * len(lower),
+        constraints={"type": "ineq", "fun": lambda point: -np.divide(analyse(point)[1], units) - 1e-6},
+    ).x
+
+
 def best_front(name: str) -> dict:
     analyse, bounds = fronts.design(name)
     lower, upper = np.array(bounds, dtype=float).T
@@ -43,6 +64,8 @@ def best_front(name: str) -> dict:
     if name in (*biobj.TUNING, *biobj.REPORT):
         optima = [function.optimum.x for function in biobj.functions(name)]
         new[:CHILDREN] = (np.linspace(*optima, CHILDREN) - lower) / (upper - lower)
+    elif len(lower) >= MANY_VARIABLES:
+        new[:WEIGHTS] = [by_slsqp(fronts.design(name), weight) for weight in np.linspace(0.001, 0.999, WEIGHTS)]
     points = np.empty((0, len(lower)))
     values = np.empty((0, len(analyse(lower)[0])))
     for _ in range(max(LEAST_GENERATIONS, GENERATIONS * len(lower) ** 2)):

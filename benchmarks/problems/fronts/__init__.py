@@ -27,9 +27,11 @@ class Extent:
     ideal: list[float]
     nadir: list[float]
 
+    def scaled(self, values: Array) -> Array:
+        return (values - self.ideal) / np.subtract(self.nadir, self.ideal)
+
     def hypervolume(self, values: Array) -> float:
-        scaled = (values - self.ideal) / np.subtract(self.nadir, self.ideal)
-        return moocore.hypervolume(scaled, ref=np.full(len(self.ideal), REFERENCE))
+        return moocore.hypervolume(self.scaled(values), ref=np.full(len(self.ideal), REFERENCE))
 
 
 def design(name: str) -> Design:
@@ -45,6 +47,7 @@ def front_problem(name: str, instance: int) -> Problem:
     """Instances differ only in the solver's seed."""
     analyse, bounds = design(name)
     known = best_known()[name]
+    extent = Extent(known["ideal"], known["nadir"])
 
     def objectives(x: Array) -> tuple[Array, Array]:
         values, constraints = analyse(np.asarray(x, dtype=float))
@@ -52,9 +55,9 @@ def front_problem(name: str, instance: int) -> Problem:
 
     return Problem(
         name,
-        lambda x: float(objectives(x)[0].sum() + np.sum(known["nadir"])),  # For the fingerprint alone.
+        lambda x: float(extent.scaled(objectives(x)[0]).sum()),  # For the fingerprint, which must follow the extent.
         *np.array(bounds, dtype=float).T,
         targets=known["hypervolume"] * (GAPS - 1),
         objectives=objectives,
-        hypervolume=Extent(known["ideal"], known["nadir"]).hypervolume,
+        hypervolume=extent.hypervolume,
     )
